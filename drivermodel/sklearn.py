@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra, require_number
-from drivermodel.io.scaling import Scaling, fold_scaling
+from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Stop
 from drivermodel.neural.trainers import Trainer

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, require_finite
 from drivermodel.base.errors import InputError
-from drivermodel.io.scaling import Scaling, fold_scaling
+from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.network import Network
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.signal import Signal
-from drivermodel.io.logs.binary import Measurement, Workbook, Workspace
-from drivermodel.io.logs.channels import Log, find_channel
+from drivermodel.logs.binary import Measurement, Workbook, Workspace
+from drivermodel.logs.channels import Log, find_channel
 
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
@@ -116,7 +116,7 @@ def _opened(path: PathLike, encoding: str | None, *, align: bool) -> Iterator[Lo
         ):
             log = Workspace(file)
         else:
-            from drivermodel.io.logs.text import TextLog
+            from drivermodel.logs.text import TextLog
 
             log = TextLog.from_file(file, encoding)
         if not log.channels:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from drivermodel.io.logs.cells import Kind, Row, marks
+from drivermodel.logs.cells import Kind, Row, marks
 
 _FEWEST_ROWS_UNDER_NAMES = 3
 _FEWEST_ROWS_WITHOUT_NAMES = 5  # more than a calibration matrix has

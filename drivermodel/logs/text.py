@@ -7,9 +7,9 @@ from typing import Self
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import detect_encoding
-from drivermodel.io.logs.body import Body
-from drivermodel.io.logs.cells import Kind
-from drivermodel.io.logs.layout import SEPARATORS, find_layout
+from drivermodel.logs.body import Body
+from drivermodel.logs.cells import Kind
+from drivermodel.logs.layout import SEPARATORS, find_layout
 
 _ENCODING_SAMPLE = 1 << 17  # bytes
 

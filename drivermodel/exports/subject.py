@@ -13,7 +13,7 @@ from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning, rounded_up
 from drivermodel.base.files import file_stem
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.io.export.intervals import rounding_error
+from drivermodel.exports.intervals import rounding_error
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.neural.network import Network
 

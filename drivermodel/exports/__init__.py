@@ -9,10 +9,10 @@ from drivermodel.base.errors import InputError, require_choice
 from drivermodel.base.files import PathLike, file_stem, unused_path, write_files
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.io.export.code import c_files, matlab_files
-from drivermodel.io.export.graph import onnx_files
-from drivermodel.io.export.subject import Subject
-from drivermodel.io.export.table import Table, table_files
+from drivermodel.exports.code import c_files, matlab_files
+from drivermodel.exports.graph import onnx_files
+from drivermodel.exports.subject import Subject
+from drivermodel.exports.table import Table, table_files
 from drivermodel.io.fis.writer import fis_text
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.neural.network import Network

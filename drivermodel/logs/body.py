@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning
-from drivermodel.io.logs.cells import OTHER_MARK, Kind, Row, marks, number
-from drivermodel.io.logs.layout import Layout
-from drivermodel.io.logs.scanner import BLANK, ODD, scan
+from drivermodel.logs.cells import OTHER_MARK, Kind, Row, marks, number
+from drivermodel.logs.layout import Layout
+from drivermodel.logs.scanner import BLANK, ODD, scan
 
 Flags = NDArray[np.bool_]
 

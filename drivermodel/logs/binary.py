@@ -14,7 +14,7 @@ import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra
-from drivermodel.io.logs.channels import Channel
+from drivermodel.logs.channels import Channel
 
 _NUMERIC = "biuf"
 _MOST_COLUMNS = 10_000
@@ -34,7 +34,7 @@ class Workbook:
     """The tables on a spreadsheet's sheets, each read as delimited text would be."""
 
     def __init__(self, path: Path) -> None:
-        from drivermodel.io.logs.text import TextLog
+        from drivermodel.logs.text import TextLog
 
         calamine = import_extra("python_calamine", "logs", f"reading {path}")
         with _damage_reported(path, "a spreadsheet"), path.open("rb") as file:

@@ -9,8 +9,8 @@ import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.fuzzy.outline import chord_gap
-from drivermodel.io.export.intervals import slope_spread
-from drivermodel.io.export.subject import Subject
+from drivermodel.exports.intervals import slope_spread
+from drivermodel.exports.subject import Subject
 
 _RELATIVE_SLACK, _MAX_SPLITS = 0.001, 40
 # In corners times neurons: what one batch holds, and what one round of splitting may cost.

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from drivermodel import __version__
 from drivermodel.base.errors import import_extra
-from drivermodel.io.export.subject import Subject
+from drivermodel.exports.subject import Subject
 
 # The oldest operator set whose Relu runtimes have in double, so that most tools can load it.
 _OPSET = 14

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.kernel import inline, kernel, subkernel
-from drivermodel.io.logs.cells import GAPS
-from drivermodel.io.logs.intrinsics import LANES, bytes_before, fused
+from drivermodel.logs.cells import GAPS
+from drivermodel.logs.intrinsics import LANES, bytes_before, fused
 
 Bytes = NDArray[np.uint8]
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from drivermodel.base.units import known
-from drivermodel.io.logs.block import Block
-from drivermodel.io.logs.cells import Kind, Row, kind, split
-from drivermodel.io.logs.channels import Channel
-from drivermodel.io.logs.labels import BRACKETS, name_and_unit
+from drivermodel.logs.block import Block
+from drivermodel.logs.cells import Kind, Row, kind, split
+from drivermodel.logs.channels import Channel
+from drivermodel.base.labels import BRACKETS, name_and_unit
 
 Cells = list[str]
 

@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 
 from drivermodel.base.errors import InputError
-from drivermodel.io.logs.block import Block, find_block, weight
-from drivermodel.io.logs.cells import Kind, Row
-from drivermodel.io.logs.channels import Channel
-from drivermodel.io.logs.header import read_header
-from drivermodel.io.logs.scanner import row_bounds
+from drivermodel.logs.block import Block, find_block, weight
+from drivermodel.logs.cells import Kind, Row
+from drivermodel.logs.channels import Channel
+from drivermodel.logs.header import read_header
+from drivermodel.logs.scanner import row_bounds
 
 ONE_COLUMN = "\x1f"  # a separator that no file uses
 SEPARATORS = "\t;|, " + ONE_COLUMN  # a tie goes to the earlier

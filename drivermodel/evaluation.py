@@ -111,7 +111,7 @@ def evaluate_log(
     There is a column for each input: by default, the one of its name. ``units`` and
     ``file_units`` are as in ``read_log``, so ``units`` states what the log does not.
     """
-    from drivermodel.io.logs import read_logs
+    from drivermodel.logs import read_logs
 
     inputs, _ = _ports(model)
     names = [port.name for port in inputs] if columns is None else columns

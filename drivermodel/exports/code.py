@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from drivermodel import __version__
 from drivermodel.base.errors import rounded_up
-from drivermodel.io.export.subject import Subject, identifier
+from drivermodel.exports.subject import Subject, identifier
 from drivermodel.neural.layout import fan_ins
 
 _LINE = 88

@@ -13,8 +13,8 @@ from drivermodel.base.arrays import Floats, as_rows, require_finite
 from drivermodel.base.errors import InputError, require_count, rounded_up
 from drivermodel.base.files import csv_text
 from drivermodel.base.units import with_unit
-from drivermodel.io.export.subject import Subject
-from drivermodel.io.export.table_error import grid, table_error
+from drivermodel.exports.subject import Subject
+from drivermodel.exports.table_error import grid, table_error
 
 MAX_NUMBERS = 2_000_000
 #: By default, the steps along each axis of a table with that many inputs.

@@ -9,7 +9,7 @@ from typing import Protocol, Self
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, suggest
-from drivermodel.io.logs.labels import name_and_unit, short_names, stated_unit
+from drivermodel.base.labels import name_and_unit, short_names, stated_unit
 
 
 @dataclass(frozen=True)
