@@ -2,11 +2,10 @@
 
 import csv
 import io
-import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,35 +13,19 @@ from numpy.typing import ArrayLike
 from drivermodel.base.arrays import Floats, as_floats, as_rows
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, csv_text
-from drivermodel.base.units import convert, with_unit
-from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.io.models import Model
-from drivermodel.mapping.mapping import Mapping
-from drivermodel.neural.network import Network
+from drivermodel.base.model import Model, Quantity
+from drivermodel.base.units import convert
 
 Units = str | Sequence[str | None] | None
 _ROWS_AT_A_TIME = 10_000
-
-
-class Port(NamedTuple):
-    """An input or an output of a model."""
-
-    name: str
-    unit: str | None = None
-    low: float = -math.inf
-    high: float = math.inf
-
-    @property
-    def label(self) -> str:
-        return with_unit(self.name, self.unit)
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """``results[i]`` holds the outputs for ``values[i]``, which is in the inputs' units."""
 
-    inputs: tuple[Port, ...]
-    outputs: tuple[Port, ...]
+    inputs: tuple[Quantity, ...]
+    outputs: tuple[Quantity, ...]
     values: Floats
     results: Floats
 
@@ -82,7 +65,7 @@ def evaluate(model: Model, values: ArrayLike, units: Units = None) -> Evaluation
     >>> evaluate(PRESETS["speed"], [25], "m/s").values.tolist()
     [[90.0]]
     """
-    inputs, _ = _ports(model)
+    inputs = model.inputs
     table = as_floats("values", values)
     if table.ndim < 2:
         if table.size % len(inputs):
@@ -113,7 +96,7 @@ def evaluate_log(
     """
     from drivermodel.logs import read_logs
 
-    inputs, _ = _ports(model)
+    inputs = model.inputs
     names = [port.name for port in inputs] if columns is None else columns
     signals = read_logs(
         path,
@@ -127,7 +110,7 @@ def evaluate_log(
 
 
 def _evaluate(model: Model, columns: list[Floats]) -> Evaluation:
-    inputs, outputs = _ports(model)
+    inputs, outputs = model.inputs, model.outputs
     for port, column in zip(inputs, columns, strict=True):
         if count := _count_beyond(port, column):
             warnings.warn(
@@ -137,26 +120,10 @@ def _evaluate(model: Model, columns: list[Floats]) -> Evaluation:
                 stacklevel=3,
             )
     values = np.column_stack(columns)
-    return Evaluation(inputs, outputs, values, model(values).reshape(len(values), len(outputs)))
+    return Evaluation(inputs, outputs, values, model.compute(values))
 
 
-def _ports(model: Model) -> tuple[tuple[Port, ...], tuple[Port, ...]]:
-    """A model's inputs and outputs."""
-    if isinstance(model, Network):
-        return _numbered("x", model.sizes[0]), _numbered("y", model.sizes[-1])
-    if isinstance(model, RuleBase):
-        variables, outputs = model.inputs, [Port(y.name, y.unit) for y in model.outputs]
-    else:
-        variables = (model.variable if isinstance(model, Mapping) else model,)
-        outputs = [Port(name) for name in variables[0].names]
-    return tuple(Port(x.name, x.unit, x.low, x.high) for x in variables), tuple(outputs)
-
-
-def _numbered(letter: str, count: int) -> tuple[Port, ...]:
-    return tuple(Port(f"{letter}{k + 1}") for k in range(count))
-
-
-def _one_each(kind: str, given: Any, inputs: tuple[Port, ...]) -> list[Any]:
+def _one_each(kind: str, given: Any, inputs: tuple[Quantity, ...]) -> list[Any]:
     if given is None:
         return [None] * len(inputs)
     items = [given] if np.isscalar(given) else list(given)
@@ -165,12 +132,12 @@ def _one_each(kind: str, given: Any, inputs: tuple[Port, ...]) -> list[Any]:
     return items
 
 
-def _miscounted(kind: str, count: int, inputs: tuple[Port, ...]) -> InputError:
+def _miscounted(kind: str, count: int, inputs: tuple[Quantity, ...]) -> InputError:
     names = ", ".join(f'"{port.name}"' for port in inputs)
     return InputError(f"give one {kind} for each input ({names}), not {count} in all")
 
 
-def _count_beyond(port: Port, values: Floats) -> int:
+def _count_beyond(port: Quantity, values: Floats) -> int:
     """A value that was an end of the range before its conversion is not beyond it."""
     slack = 1e-12 * (port.high - port.low)
     return int(np.count_nonzero((values < port.low - slack) | (values > port.high + slack)))

@@ -37,7 +37,7 @@ def fit(
 
 
 def save_fit(
-    mapping: Mapping, folder: PathLike, *, format: str = "png", lang: str = "en"
+    mapping: Mapping, folder: PathLike, *, format: str = "png", lang: str | None = None
 ) -> list[Path]:
     """Write a fresh fit's model file, its two figures and its history, all or none.
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra, require_number
-from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Stop
+from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.trainers import Trainer
 from drivermodel.neural.training import train
 

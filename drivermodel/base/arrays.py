@@ -1,6 +1,8 @@
 """Users' numbers as float64 arrays."""
 
 import math
+import sys
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,17 +14,25 @@ Ints = NDArray[np.int64]
 
 
 def as_floats(name: str, values: ArrayLike) -> Floats:
-    """A C-ordered float64 array of the same shape; no copy if ``values`` already is one."""
+    """A C-ordered float64 array of the same shape, with NaN in gaps; copied only if need be."""
     try:
-        if hasattr(values, "filled"):  # a masked array, whose gaps would turn into numbers
-            values = np.ma.asarray(values, float).filled(math.nan)
-        array = np.asarray(values)
+        array = values if type(values) is np.ndarray else _with_gaps_as_nan(values)
+        if array.dtype.kind == "O" and (pandas := sys.modules.get("pandas")):
+            array = np.where(pandas.isna(array), math.nan, array)
         if array.dtype.kind in "cmM" or values is None:
             raise TypeError(f"got {array.dtype if values is not None else None}")
         # numba would compile each kernel again for read-only arrays, so those are copied.
         return array.astype(np.float64, order="C", copy=not array.flags.behaved)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold real numbers only: {error}") from None
+
+
+def _with_gaps_as_nan(values: Any) -> NDArray[Any]:
+    """NumPy would turn what a mask hides into numbers, also in a list of masked rows."""
+    first = values[0] if isinstance(values, list | tuple) and values else values
+    if hasattr(first, "filled"):
+        return np.asarray(np.ma.asarray(values, float).filled(math.nan))
+    return np.asarray(values)
 
 
 def as_rows(name: str, values: ArrayLike, columns: int) -> Floats:

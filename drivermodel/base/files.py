@@ -1,91 +1,165 @@
-"""Reading files within a size limit, and writing them so that a failure loses nothing."""
+"""Reading files within a size limit, and the one writer, which loses nothing.
 
+The writer has one rule. A file that the running command has read is never replaced. Any other
+file is first copied to the folder ``.replaced`` beside it, and the user is told.
+"""
+
+import contextlib
+import hashlib
+import logging
 import os
 import re
+import shutil
 import uuid
-from collections.abc import Mapping
+from collections import abc
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from drivermodel.base.errors import InputError
 
 PathLike = str | os.PathLike[str]
 MEGABYTE = 1_000_000
+REPLACED = ".replaced"
+#: How many copies of a result are kept. A file that a person made or edited is kept for ever.
+COPIES = 10
+
+_being_read: ContextVar[list[Path] | None] = ContextVar("being_read", default=None)
+
+
+@contextlib.contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within this, the writer refuses to replace a file that ``existing_file`` has passed."""
+    token = _being_read.set([])
+    try:
+        yield
+    finally:
+        _being_read.reset(token)
 
 
 def existing_file(path: PathLike, megabytes: float) -> Path:
-    """``path``, if it is a file of at most that size."""
+    """``path``, if it is a file of at most that size. Every reader starts here."""
     file = Path(path)
     if not file.is_file():
         raise InputError(f"{file} {'is not a file' if file.exists() else 'does not exist'}")
     size = file.stat().st_size / MEGABYTE
     if size > megabytes:
         raise InputError(f"{file} has {size:,.1f} MB, past the limit of {megabytes:,g} MB")
+    if (read := _being_read.get()) is not None:
+        read.append(file)
     return file
 
 
-def detect_encoding(data: bytes) -> str:
-    """The encoding of text as Western and Chinese editors and spreadsheets save it."""
-    import chardet
-
-    likely = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    return chardet.detect(telling or data, include_encodings=likely)["encoding"] or "utf-8"
-
-
-def read_text(path: PathLike, megabytes: float) -> str:
-    """The text of a small file that a person may have written or edited."""
-    data = existing_file(path, megabytes).read_bytes()
-    try:
-        return data.decode(detect_encoding(data))
-    except UnicodeError as error:
-        raise InputError(f"{path} is not a text file: {error}") from None
-
-
-def require_writable(folder: PathLike) -> Path:
-    """``folder``, if it can take results. Ask before the work, not after it."""
+def require_writable(folder: PathLike, names: Iterable[str] = ()) -> Path:
+    """``folder``, if it can take files of these names. Ask before the work, not only after it."""
     nearest = next(p for p in (Path(folder), *Path(folder).absolute().parents) if p.exists())
     if not nearest.is_dir():
         raise InputError(f"cannot write to {folder}: {nearest} is a file, not a folder")
     if not os.access(nearest, os.W_OK):
         raise InputError(f"cannot write to {folder}: {nearest} is read-only")
+    for target in filter(Path.exists, (Path(folder, name) for name in names)):
+        if target.is_dir():
+            raise InputError(f"cannot write {target}: it is a folder")
+        if any(file.exists() and target.samefile(file) for file in _being_read.get() or ()):
+            raise InputError(f"{target} is being read, so it is not replaced; write elsewhere")
+        with _blamed_on(target):
+            target.open("r+b").close()  # fails while Excel has it open
     return Path(folder)
 
 
-def write_files(folder: PathLike, contents: Mapping[str, str | bytes]) -> list[Path]:
-    """Write files that belong together, as UTF-8. None is replaced until all are on disk."""
-    targets = [Path(folder, name) for name in contents]
-    drafts = [target.with_name(f".{uuid.uuid4().hex}.tmp") for target in targets]
-    for target in targets:
-        if target.is_dir():
-            raise InputError(f"cannot write {target}: it is a folder")
-        target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        for draft, target, content in zip(drafts, targets, contents.values(), strict=True):
-            _write_through(draft, content, reported_as=target)
-        for draft, target in zip(drafts, targets, strict=True):
-            draft.replace(target)
-    finally:
-        for draft in drafts:
-            if draft.exists():
-                draft.unlink()
-    return targets
+def write_files(
+    folder: PathLike, contents: abc.Mapping[str, str | bytes], *, keep: bool = True
+) -> list[Path]:
+    """Write files that belong together, text as UTF-8: all of them, or else none.
 
-
-def _write_through(path: Path, content: str | bytes, reported_as: Path) -> None:
-    try:
-        with path.open("xb") as file:
-            file.write(
-                content.encode(errors="backslashreplace") if isinstance(content, str) else content
-            )
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(reported_as)) from None
+    ``keep=False`` is for a single file of the package's own bookkeeping, which needs no copy.
+    """
+    require_writable(folder, contents)
+    data = {Path(folder, name): _encoded(content) for name, content in contents.items()}
+    changed = {target: new for target, new in data.items() if not _holds(target, new)}
+    drafts = {target: target.with_name(f".{uuid.uuid4().hex}.tmp") for target in changed}
+    copies: dict[Path, Path] = {}
+    with contextlib.ExitStack() as undo:
+        for target, draft in drafts.items():
+            with _blamed_on(target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                undo.callback(draft.unlink, missing_ok=True)
+                _write_through(draft, changed[target])
+                if keep and target.exists():
+                    copies[target] = _place_for_copy(target)
+                    undo.callback(copies[target].unlink, missing_ok=True)
+                    shutil.copy2(target, copies[target])
+        for target, draft in drafts.items():
+            with _blamed_on(target):
+                draft.replace(target)
+            undo.callback(copies[target].replace if target in copies else Path.unlink, target)
+        undo.pop_all()
+    for target in copies:
+        _note_as_ours(target, changed[target])
+    if copies:
+        logging.getLogger("drivermodel").warning(
+            "kept what was replaced, as %s", ", ".join(map(str, copies.values()))
+        )
+    return list(data)
 
 
 def write_file(path: PathLike, content: str | bytes) -> Path:
-    """Write one file atomically."""
+    """Write one file, by the same rule."""
     return write_files(Path(path).parent, {Path(path).name: content})[0]
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def _holds(target: Path, data: bytes) -> bool:
+    return target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data
+
+
+def _write_through(path: Path, data: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextlib.contextmanager
+def _blamed_on(target: Path) -> Iterator[None]:
+    """An error names the user's file, not our draft of it."""
+    try:
+        yield
+    except OSError as error:
+        locked = isinstance(error, PermissionError)
+        advice = "; close it if another program has it open" if locked else ""
+        reason = f"{error.strerror or error}{advice}. Nothing was changed"
+        raise OSError(error.errno, reason, str(target)) from None
+
+
+def _copies_of(target: Path) -> dict[int, Path]:
+    """By their numbers: ``3.log.csv`` is a result of ours, and ``1.kept.log.csv`` may not be."""
+    pattern = re.compile(rf"(\d+)\.(kept\.)?{re.escape(target.name)}")
+    files = (target.parent / REPLACED).iterdir()
+    return {int(found[1]): file for file in files if (found := pattern.fullmatch(file.name))}
+
+
+def _checksum_file(target: Path) -> Path:
+    return target.parent / REPLACED / f".{target.name}.sha256"
+
+
+def _place_for_copy(target: Path) -> Path:
+    (target.parent / REPLACED).mkdir(exist_ok=True)
+    is_ours = _holds(_checksum_file(target), hashlib.sha256(target.read_bytes()).digest())
+    number = max(_copies_of(target), default=0) + 1
+    return target.parent / REPLACED / f"{number}.{'' if is_ours else 'kept.'}{target.name}"
+
+
+def _note_as_ours(target: Path, data: bytes) -> None:
+    """Remember what we wrote, to tell it from an edited file later, and drop its oldest copies."""
+    with contextlib.suppress(OSError):  # which at worst keeps a copy too many
+        _checksum_file(target).write_bytes(hashlib.sha256(data).digest())
+        copies = sorted(_copies_of(target).items())
+        for old in [file for n, file in copies if file.name == f"{n}.{target.name}"][:-COPIES]:
+            old.unlink()
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:

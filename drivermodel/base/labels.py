@@ -1,6 +1,7 @@
 """A column's label: the name and the unit that it holds."""
 
 import re
+import unicodedata
 
 from drivermodel.base.units import known, spell
 
@@ -13,6 +14,11 @@ _ALSO_WORDS = {
     "a", "bar", "degs", "grad", "gravity", "gs", "h", "in", "k", "kn", "mi", "min", "ms", "n",
     "pa", "psi", "rev", "std", "us", "v", "w", "1", "u", "r", "d",
 }  # fmt: skip
+
+
+def folded(name: str) -> str:
+    """A name without what does not tell names apart: case, spaces and underscores."""
+    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def stated_unit(cell: str) -> str | None:

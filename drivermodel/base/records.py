@@ -1,6 +1,5 @@
 """Records: the plain data in users' files, checked with one message that names the place."""
 
-import json
 import re
 import tomllib
 from typing import Any, TypeVar, get_args
@@ -8,11 +7,9 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from drivermodel.base.errors import InputError, suggest
-from drivermodel.base.files import PathLike, existing_file, read_text, write_file
+from drivermodel.base.files import PathLike
+from drivermodel.base.text import read_text
 
-MODEL_FORMAT = "drivermodel"
-MODEL_VERSION = 1
-MAX_MODEL_MEGABYTES = 100
 MAX_TOML_MEGABYTES = 1
 
 
@@ -75,32 +72,3 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         escape = "hex value" in str(error) or "\\" in str(error)
         advice = "; write a Windows path with / or in single quotes" if escape else ""
         raise InputError(f"{path} is not valid TOML: {error}{advice}") from None
-
-
-def model_text(kind: str, content: Record) -> str:
-    """A model file: JSON with a row of numbers on each line, in digits that read back exactly."""
-    document = {"format": MODEL_FORMAT, "version": MODEL_VERSION, "kind": kind}
-    text = json.dumps(document | content.model_dump(), indent=2, ensure_ascii=False)
-    # Only layout holds real line breaks: JSON escapes those inside strings.
-    return re.sub(r"\[\n[-+\d.e,\s]+\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n"
-
-
-def write_model(path: PathLike, kind: str, content: Record) -> None:
-    """Write a model file atomically."""
-    write_file(path, model_text(kind, content))
-
-
-def read_model(path: PathLike) -> tuple[object, dict[str, Any]]:
-    """The kind and the content of a model file whose version this release knows."""
-    data = existing_file(path, MAX_MODEL_MEGABYTES).read_bytes()
-    try:
-        document = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged, or is not a model file: {error}") from None
-    if not isinstance(document, dict) or document.pop("format", None) != MODEL_FORMAT:
-        raise InputError(f"{path} is not a drivermodel model file")
-    version = document.pop("version", None)
-    if type(version) is not int or version < 1:
-        raise InputError(f"{path} is damaged: its format version is {version!r:.60}")
-    require_known_version(path, version, MODEL_VERSION)
-    return document.pop("kind", None), document

@@ -48,19 +48,12 @@ class Signal:
         if self.unit is None:
             raise InputError(
                 f'"{self.name}" has no unit, so it cannot be converted to {spell(unit)}; '
-                "state the unit that it was logged in with --unit"
+                "state the unit that it was logged in with `unit=`"
             )
         try:
             return type(self)(self.name, convert(self.values, self.unit, unit), unit)
         except InputError as error:
             raise InputError(
-                f'"{self.name}": {error}; check the column and --unit, '
-                "or correct a mislabelled file with --file-unit"
+                f'"{self.name}": {error}; check the column and `unit=`, '
+                "or correct a mislabelled file with `file_unit=`"
             ) from None
-
-
-def values_in(unit: str | None, name: str, values: ArrayLike) -> Floats:
-    """Values as floats. A signal that states another unit is converted to ``unit``."""
-    if isinstance(values, Signal) and values.unit:
-        values = values.to(unit)
-    return as_floats(name, values)

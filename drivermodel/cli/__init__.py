@@ -15,12 +15,13 @@ import typer
 
 from drivermodel import __version__
 from drivermodel.base.errors import InputError
+from drivermodel.base.files import protecting_inputs
 from drivermodel.cli.drive import drive
-from drivermodel.cli.evaluate import NEGATIVE_ARGUMENTS, evaluate
+from drivermodel.cli.evaluate import NEGATIVE_ARGUMENTS, eval_command
 from drivermodel.cli.export import export
 from drivermodel.cli.fit import fit
 from drivermodel.cli.study import study
-from drivermodel.cli.terminal import BAD_INPUT, INTERRUPTED, interrupt, warn
+from drivermodel.cli.terminal import BAD_INPUT, INTERRUPTED, in_options, interrupt, warn
 from drivermodel.cli.variable import variable
 
 app = typer.Typer(
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("eval", context_settings=NEGATIVE_ARGUMENTS)(evaluate)
+app.command("eval", context_settings=NEGATIVE_ARGUMENTS)(eval_command)
 app.command()(fit)
 app.command()(variable)
 app.command()(study)
@@ -62,11 +63,12 @@ def main() -> None:
     atexit.register(gc.freeze)  # or Python ends by sweeping all of numba and Matplotlib
     signal.signal(signal.SIGINT, interrupt)
     try:
-        app(prog_name="drivermodel")
+        with protecting_inputs():
+            app(prog_name="drivermodel")
     except (InputError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         reason = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
-        print(f"error: {reason}", file=sys.stderr)
+        print(f"error: {in_options(str(reason))}", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except MemoryError:
         print("error: out of memory; use a smaller file, net or sample count", file=sys.stderr)

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import drivermodel as dm
-from drivermodel.base.errors import InputError, require_choice
+from drivermodel.base.errors import InputError
 from drivermodel.base.files import unused_path, write_files
-from drivermodel.cli.terminal import AsJson, FigureFormat, Language, print_json
+from drivermodel.cli.figures import FigureFormat, draws
+from drivermodel.cli.terminal import AsJson, print_json
 
 if TYPE_CHECKING:
     from drivermodel.vehicle.drivers import Steerer
 
 
+@draws
 def drive(
     speed: Annotated[float, typer.Option(metavar="KMH", help="From 5 to 300 km/h.")] = 60.0,
     driver: Annotated[
@@ -41,12 +43,10 @@ def drive(
         Path | None, typer.Option(metavar="DIR", help="Folder for the log and the figure.")
     ] = None,
     format: FigureFormat = "png",
-    lang: Language = "en",
     as_json: AsJson = False,
 ) -> None:
     """Simulate a double lane change, or a step steer. Hitting a cone is a result, not an error."""
-    require_choice("figure format", format, dm.plots.FORMATS)
-    with dm.plots.style(lang):
+    with dm.plots.style():
         if step_steer is None:
             driver = driver or ("network" if model else "fuzzy")
             result = dm.lane_change(_chosen(driver, model or [], signals), speed, friction)

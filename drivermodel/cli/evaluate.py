@@ -14,7 +14,7 @@ from drivermodel.cli.terminal import AsJson, Encoding, print_json, print_table
 NEGATIVE_ARGUMENTS = {"ignore_unknown_options": True}
 
 
-def evaluate(
+def eval_command(
     model: Annotated[
         str,
         typer.Argument(
@@ -56,17 +56,10 @@ def evaluate(
         raise InputError("give either values, as in eval model.json 12.5, or --log FILE")
     if not log and (column or file_unit or encoding):
         raise InputError("--column, --file-unit and --encoding need --log")
-    if (
-        out
-        and out.exists()
-        and any(p and p.exists() and out.samefile(p) for p in (log, Path(model)))
-    ):
-        raise InputError(f"--out would replace {out}, which is being read; name another file")
 
     import drivermodel as dm
-    from drivermodel.io.models import load_any
 
-    loaded = load_any(model)
+    loaded = dm.load(model)
     if log:
         done = dm.evaluate_log(
             loaded,

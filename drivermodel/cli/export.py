@@ -45,9 +45,8 @@ def export(
 ) -> None:
     """Write a model as C, MATLAB, ONNX or a lookup table, or a variable or rules as .fis."""
     import drivermodel as dm
-    from drivermodel.io.models import load_any
 
-    source = load_any(model)
+    source = dm.load(model)
     if isinstance(source, dm.Network):
         name = name or Path(model).stem
     ranges = _ranges(*input_range) if input_range else None

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import drivermodel as dm
-from drivermodel.base.errors import InputError, require_choice, rounded_up
+from drivermodel.base.errors import InputError, rounded_up
 from drivermodel.base.files import require_writable, unused_path
+from drivermodel.cli.figures import FigureFormat, draws
 from drivermodel.cli.terminal import (
     INTERRUPTED,
     MISSED,
     AsJson,
-    FigureFormat,
-    Language,
     print_json,
     progress_bar,
     warn,
@@ -32,6 +31,7 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+@draws
 def fit(
     variable: Annotated[
         str | None, typer.Argument(help="A preset (default: yaw_rate), variable file or .fis file.")
@@ -61,12 +61,13 @@ def fit(
     start: Annotated[Path | None, _option("MODEL", "Continue from this model's net.")] = None,
     fis_input: Annotated[str | None, _option("NAME", "The .fis input to fit.", "--input")] = None,
     format: FigureFormat = "png",
-    lang: Language = "en",
 ) -> None:
     """Train a net on a variable, bound its error, and draw it."""
     from drivermodel.mapping.fits import completed
 
     earlier = dm.load(start) if start else None
+    if not isinstance(earlier, dm.Mapping | dm.Network | None):
+        raise InputError(f"{start} holds no net to start from")
     target = _variable(variable, fis_input, earlier).respaced(terms, *(span or ()))
     settings: dict[str, Any] = {
         "trainer": _trainer(trainer, options or []),
@@ -79,8 +80,6 @@ def fit(
         "seed": seed,
     }
     plan = completed(dm.Settings(**settings), target, earlier)
-    require_choice("figure format", format, dm.plots.FORMATS)
-    require_choice("language", lang, dm.plots.LANGUAGES)
     require_writable(out or Path())
 
     with progress_bar("training") as show:
@@ -100,7 +99,7 @@ def fit(
     try:
         failure = _failure(mapping, mapping.run, limit)
         if failure != "interrupted":  # whose figures would keep the user waiting
-            files = dm.save_fit(mapping, _folder(home, failure), format=format, lang=lang)
+            files = dm.save_fit(mapping, _folder(home, failure), format=format)
     except KeyboardInterrupt:
         failure = "interrupted"
     if failure == "interrupted":

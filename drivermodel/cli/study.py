@@ -12,7 +12,6 @@ from drivermodel.base.files import file_stem, require_writable, unused_path
 from drivermodel.cli.terminal import (
     INTERRUPTED,
     AsJson,
-    Language,
     print_json,
     print_table,
     progress_bar,
@@ -43,7 +42,7 @@ def study(
     ] = None,
     report: Annotated[bool, typer.Option(help="Write the report and figures too.")] = True,
     as_json: AsJson = False,
-    lang: Language = "en",
+    lang: Annotated[str, typer.Option(metavar="en|zh", help="Language of the figures.")] = "en",
 ) -> None:
     """Compare settings over many seeds. The same command resumes an interrupted study."""
     plan = dm.Study.from_file(file)

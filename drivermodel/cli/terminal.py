@@ -4,6 +4,7 @@ import _thread
 import contextlib
 import json
 import math
+import re
 import sys
 import threading
 import traceback
@@ -19,14 +20,19 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, unr
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The log's text encoding, such as shift_jis.")
 ]
-FigureFormat = Annotated[
-    str, typer.Option("--format", metavar="png|pdf|svg", help="File format of the figures.")
-]
-Language = Annotated[str, typer.Option("--lang", metavar="en|zh", help="Language of the figures.")]
+
+
+def in_options(message: str) -> str:
+    """A library message for the command line, where a keyword is an option.
+
+    >>> in_options("correct it with `file_unit=`")
+    'correct it with --file-unit'
+    """
+    return re.sub(r"`(\w+)=`", lambda keyword: "--" + keyword[1].replace("_", "-"), message)
 
 
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    print(f"warning: {in_options(message)}", file=sys.stderr)
 
 
 def interrupt(_: int, frame: FrameType | None) -> None:

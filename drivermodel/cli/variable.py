@@ -7,16 +7,16 @@ import typer
 
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import file_stem, unused_path, write_files
+from drivermodel.cli.figures import FigureFormat, draws
 from drivermodel.cli.terminal import (
     AsJson,
     Encoding,
-    FigureFormat,
-    Language,
     print_json,
     print_table,
 )
 
 
+@draws
 def variable(
     log: Annotated[
         Path, typer.Argument(metavar="LOG", help="Delimited text, a spreadsheet, .mat or MDF.")
@@ -49,8 +49,7 @@ def variable(
         Path | None,
         typer.Option(metavar="FILE.toml", help="The variable file. Its figure goes beside it."),
     ] = None,
-    figure_format: FigureFormat = "png",
-    lang: Language = "en",
+    format: FigureFormat = "png",
     as_json: AsJson = False,
 ) -> None:
     """Make a variable from a column of a log, or list the log's channels."""
@@ -68,15 +67,15 @@ def variable(
     made = dm.Variable.from_data(signal, terms, method, name=name)
     peaks = made.knots.tolist()
     covered = coverage(made.knots, signal)
-    with dm.plots.style(lang):
+    with dm.plots.style():
         drawing = dm.plots.figure()
         dm.plots.variable(made, drawing.add_subplot(), signal)
-        picture = dm.plots.render(drawing, figure_format)
+        picture = dm.plots.render(drawing, format)
 
     file = out or unused_path(file_stem(made.name), ".toml")
     if file.suffix.lower() != ".toml" or (file.exists() and file.samefile(log)):
         raise InputError(f"--out must name a .toml file, not {file}")
-    figure = file.with_suffix(f".{figure_format}")
+    figure = file.with_suffix(f".{format}")
     figure = figure if out else unused_path(figure.stem, figure.suffix)
     write_files(file.parent, {file.name: variable_text(made), figure.name: picture})
 

@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.errors import InputError, require_choice
 from drivermodel.base.files import PathLike, file_stem, unused_path, write_files
-from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.base.model import Model
 from drivermodel.exports.code import c_files, matlab_files
 from drivermodel.exports.graph import onnx_files
 from drivermodel.exports.subject import Subject
 from drivermodel.exports.table import Table, table_files
+from drivermodel.fuzzy.rules import RuleBase
+from drivermodel.fuzzy.variable import Variable
 from drivermodel.io.fis.writer import fis_text
 from drivermodel.mapping.mapping import Mapping
-from drivermodel.neural.network import Network
 
 #: Each format, and the options that it takes.
 FORMATS = {
@@ -35,7 +35,7 @@ class Exported(NamedTuple):
 
 
 def export(
-    model: Mapping | Network | Variable | RuleBase,
+    model: Model,
     to: str,
     folder: PathLike | None = None,
     *,

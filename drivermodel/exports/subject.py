@@ -12,8 +12,8 @@ import numpy as np
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning, rounded_up
 from drivermodel.base.files import file_stem
-from drivermodel.fuzzy.variable import Variable
 from drivermodel.exports.intervals import rounding_error
+from drivermodel.fuzzy.variable import Variable
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.neural.network import Network
 

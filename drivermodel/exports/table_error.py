@@ -8,9 +8,9 @@ between those corners. Boxes are split until that is hardly above the worst erro
 import numpy as np
 
 from drivermodel.base.arrays import Floats
-from drivermodel.fuzzy.outline import chord_gap
 from drivermodel.exports.intervals import slope_spread
 from drivermodel.exports.subject import Subject
+from drivermodel.fuzzy.outline import chord_gap
 
 _RELATIVE_SLACK, _MAX_SPLITS = 0.001, 40
 # In corners times neurons: what one batch holds, and what one round of splitting may cost.

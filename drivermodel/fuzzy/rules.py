@@ -4,14 +4,14 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from drivermodel.base.arrays import Floats, Ints, as_rows
+from drivermodel.base.arrays import Floats, Ints
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, InputWarning, require_choice, require_count
-from drivermodel.base.signal import values_in
+from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy.inference import (
     DEFUZZIFIERS,
     OPERATORS,
@@ -21,7 +21,7 @@ from drivermodel.fuzzy.inference import (
 )
 from drivermodel.fuzzy.sentences import Output, Rule, format_rule, parse_rule, position
 from drivermodel.fuzzy.sugeno import SugenoOutput
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 # The first choice of each method is its default.
 MAMDANI_METHODS = {
@@ -44,17 +44,8 @@ MAX_RULES = 100_000
 _BLOCK = 1 << 16  # firing strengths at a time: they stay in cache, and Ctrl-C gets its turn
 
 
-class Fuzzifier(Protocol):
-    """What can stand in for a variable, as a trained ``Mapping`` does."""
-
-    @property
-    def variable(self) -> Variable: ...
-
-    def __call__(self, values: ArrayLike, /) -> Floats: ...
-
-
 @dataclass(frozen=True, init=False)
-class RuleBase:
+class RuleBase(StoredModel):
     """Turns rows of inputs into rows of outputs by fuzzy rules. It keeps no state.
 
     An input is a ``Variable`` or a trained ``Mapping``. Outputs that are variables make it a
@@ -82,11 +73,11 @@ class RuleBase:
     defuzzifier: str
     resolution: int
     comments: tuple[str, ...] = field(repr=False, compare=False)
-    fuzzifiers: tuple[Variable | Fuzzifier, ...] = field(repr=False, init=False)
+    fuzzifiers: tuple[Fuzzifier, ...] = field(repr=False, init=False)
 
     def __init__(
         self,
-        inputs: Iterable[Variable | Fuzzifier],
+        inputs: Iterable[Fuzzifier],
         outputs: Iterable[Output],
         rules: str | Iterable[str | Rule],
         *,
@@ -116,8 +107,8 @@ class RuleBase:
     @classmethod
     def from_table(
         cls,
-        rows: Variable | Fuzzifier,
-        columns: Variable | Fuzzifier,
+        rows: Fuzzifier,
+        columns: Fuzzifier,
         output: Output,
         table: str | Iterable[Iterable[str]],
         **options: Any,
@@ -139,12 +130,11 @@ class RuleBase:
         ]
         return cls([rows, columns], [output], rules, **options)
 
-    def __call__(self, values: ArrayLike) -> Floats:
+    def compute(self, x: Floats) -> Floats:
         """``(n, inputs)`` to ``(n, outputs)``. NaN gives NaN.
 
         An output for which no rule fires is the middle of its range, with a warning.
         """
-        x = self._rows(values)
         middles = [(output.low + output.high) / 2 for output in self.outputs]
         out = np.array(middles).repeat(len(x)).reshape(len(middles), len(x))
         silent = [0] * len(out)
@@ -161,13 +151,13 @@ class RuleBase:
                     f'no rule fires for "{output.name}"{where}; '
                     f"it is given {middle:g}, the middle of its range",
                     InputWarning,
-                    stacklevel=2,
+                    stacklevel=3,
                 )
         return out.T
 
-    def strengths(self, values: ArrayLike) -> Floats:
+    def strengths(self, values: Values) -> Floats:
         """``(n, inputs)`` to ``(n, rules)``: each rule's firing strength, times its weight."""
-        x = self._rows(values)
+        x = self.rows(values)
         degrees = [fuzzify(x[:, j]) for j, fuzzify in enumerate(self.fuzzifiers)]
         out = np.empty((len(x), len(self.rules)))
         fill_strengths(np.concatenate(degrees, axis=1), *self._premises, out)
@@ -177,7 +167,7 @@ class RuleBase:
         """The input of that name."""
         return self.inputs[self._place(name)]
 
-    def using(self, *mappings: Variable | Fuzzifier) -> Self:
+    def using(self, *mappings: Fuzzifier) -> Self:
         """These rules, with each mapping in place of the input that has its variable's name."""
         fuzzifiers = list(self.fuzzifiers)
         for mapping in mappings:
@@ -206,10 +196,8 @@ class RuleBase:
         """The rules in words."""
         return tuple(format_rule(rule, self.inputs, self.outputs) for rule in self.rules)
 
-    def _rows(self, values: ArrayLike) -> Floats:
-        """Checked rows. A ``Signal``, which can be the only input, is converted from its unit."""
-        unit = self.inputs[0].unit if len(self.inputs) == 1 else None
-        return as_rows("the input", values_in(unit, "the input", values), len(self.inputs))
+    def content(self) -> dict[str, Any]:
+        raise InputError("a rule base has no model file; write it as a .fis file")
 
     def _place(self, name: str) -> int:
         return position("input", name, [variable.name for variable in self.inputs])
@@ -258,7 +246,7 @@ def _listed(name: str, items: Iterable[Any]) -> tuple[Any, ...]:
     return tuple(items)
 
 
-def _variable_of(fuzzifier: Variable | Fuzzifier) -> Variable:
+def _variable_of(fuzzifier: Fuzzifier) -> Variable:
     variable = getattr(fuzzifier, "variable", fuzzifier)
     if not isinstance(variable, Variable):
         raise InputError(f"an input must be a Variable or a Mapping, not {fuzzifier!r:.60}")

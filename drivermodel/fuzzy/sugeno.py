@@ -1,7 +1,7 @@
 """The output of a Sugeno rule base, whose terms are numbers instead of fuzzy sets."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, require_finite
 from drivermodel.base.errors import InputError, require_number
+from drivermodel.base.model import Quantity
 
 
 class SugenoTerm(NamedTuple):
@@ -24,7 +25,7 @@ class SugenoTerm(NamedTuple):
 
 
 @dataclass(frozen=True, init=False)
-class SugenoOutput:
+class SugenoOutput(Quantity):
     """An output with named levels: constants, or lists ``[slope, ..., constant]``.
 
     The range does not limit the output. Its middle is the answer when no rule fires.
@@ -33,11 +34,8 @@ class SugenoOutput:
     ('hold', 'follow')
     """
 
-    name: str
-    low: float
-    high: float
+    _: KW_ONLY
     terms: tuple[SugenoTerm, ...]
-    unit: str | None
 
     def __init__(
         self,

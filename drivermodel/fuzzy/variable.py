@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, Ints, as_floats, require_finite
+from drivermodel.base.columns import Values, take
 from drivermodel.base.errors import InputError, require_count, require_number
-from drivermodel.base.signal import Signal, values_in
+from drivermodel.base.model import Model, Quantity
+from drivermodel.base.signal import Signal
 from drivermodel.base.units import spell
 from drivermodel.fuzzy.names import default_names
 from drivermodel.fuzzy.partitions import as_signal, place_peaks
@@ -22,8 +24,32 @@ from drivermodel.fuzzy.terms import Term
 MAX_TERMS = 1000
 
 
-@dataclass(frozen=True, init=False)
-class Variable:
+class Fuzzifier(Model):
+    """A model from one signal to its memberships: a variable, or what stands in for one."""
+
+    variable: "Variable"
+
+    def __call__(self, values: Values) -> Floats:
+        """Memberships, in the shape of ``values`` with a last axis of terms. A gap gives NaN."""
+        x = take(self.inputs, values)
+        out = self.compute(x.reshape(-1, 1))
+        return out.reshape((*x.shape, out.shape[1]))
+
+    @cached_property
+    def inputs(self) -> tuple["Variable"]:  # type: ignore[override]
+        return (self.variable,)
+
+    @cached_property
+    def outputs(self) -> tuple[Quantity, ...]:  # type: ignore[override]
+        return tuple(Quantity(name, 0.0, 1.0) for name in self.variable.names)
+
+    def facts(self) -> dict[str, str]:
+        variable = self.variable
+        return {variable.name: variable.extent, "terms": ", ".join(variable.names)}
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Variable(Quantity, Fuzzifier):
     """Turns values of a signal into degrees of membership, one for each term.
 
     A value beyond the range counts as the nearer end, so the outer terms stay at 1. With
@@ -36,11 +62,8 @@ class Variable:
     [0.0, 0.0, 0.0, 0.0, 0.75, 0.25, 0.0]
     """
 
-    name: str
-    low: float
-    high: float
+    _: KW_ONLY
     terms: tuple[Term, ...]
-    unit: str | None
     clamp: bool
 
     def __init__(
@@ -131,16 +154,25 @@ class Variable:
         signal = as_signal(signal, name, unit)
         return cls.from_peaks(signal.name, place_peaks(signal, terms, method), signal.unit)
 
-    def __call__(self, values: ArrayLike) -> Floats:
-        """Memberships, in the shape of ``values`` with a last axis of terms. NaN gives NaN.
-
-        A ``Signal`` is converted from its own unit.
-        """
-        x = values_in(self.unit, self.name, values)
-        out = np.empty((x.size, len(self.terms)))
+    def compute(self, rows: Floats) -> Floats:
+        out = np.empty((len(rows), len(self.terms)))
         low, high = (self.low, self.high) if self.clamp else (-math.inf, math.inf)
-        fill_memberships(*self.packed, low, high, x.ravel(), out)
-        return out.reshape((*x.shape, len(self.terms)))
+        fill_memberships(*self.packed, low, high, rows.ravel(), out)
+        return out
+
+    def content(self) -> dict[str, Any]:
+        """This variable as the plain data of a model file."""
+        terms = [vars(term) | {"parameters": list(term.parameters)} for term in self.terms]
+        keys = ("name", "unit", "low", "high", "clamp")
+        return {key: getattr(self, key) for key in keys} | {"terms": terms}
+
+    def __repr__(self) -> str:
+        return f"<Variable {self.name!r}, {self.extent}, {len(self.terms)} terms>"
+
+    @property
+    def variable(self) -> Self:  # type: ignore[override]
+        """A variable stands in for itself."""
+        return self
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, require_finite
 from drivermodel.base.errors import InputError
-from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.network import Network
+from drivermodel.neural.scaling import Scaling, fold_scaling
 
 
 def from_getwb(

@@ -1,27 +1,55 @@
-"""Anything that turns inputs into outputs, read from whichever kind of file holds it."""
+"""Any model, from whichever kind of file holds it."""
 
+import json
 from pathlib import Path
+from typing import Any
 
-from drivermodel.base.files import PathLike
-from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.base.errors import InputError
+from drivermodel.base.files import PathLike, existing_file
+from drivermodel.base.model import MODEL_FORMAT, MODEL_VERSION, Model
+from drivermodel.base.records import parse_record, require_known_version
 from drivermodel.io.fis.reader import read_fis
+from drivermodel.io.model_file import MappingRecord, NetworkRecord
 from drivermodel.io.variables import load_variable
-from drivermodel.mapping.mapping import Mapping
-from drivermodel.mapping.model_file import load
-from drivermodel.neural.network import Network
 from drivermodel.vehicle.presets import PRESETS
 
-Model = Mapping | Network | RuleBase | Variable
+MAX_MODEL_MEGABYTES = 100
+_KINDS: dict[str, Any] = {"mapping": MappingRecord, "network": NetworkRecord}
 
 
-def load_any(spec: PathLike) -> Model:
-    """A preset, a variable file, a .fis file, a model file, or the folder that ``fit`` wrote."""
+def load(spec: PathLike, *, encoding: str | None = None) -> Model:
+    """A model file or the folder that holds one, a .fis file, a variable file, or a preset.
+
+    ``encoding`` is that of a .fis file, if it is not one of those that are detected.
+
+    >>> load("speed")
+    <Variable 'speed', 0 to 180 km/h, 7 terms>
+    """
     file = Path(spec)
-    if spec not in PRESETS and (file / "model.json").is_file():
-        return load(file)
-    if file.suffix.lower() == ".fis":
-        return read_fis(file)
     if spec in PRESETS or file.suffix.lower() == ".toml" or not (file.suffix or file.exists()):
         return load_variable(spec)
-    return load(file)
+    if file.is_dir():
+        return _read_model_file(file / "model.json")
+    return read_fis(file) if file.suffix.lower() == ".fis" else _read_model_file(file)
+
+
+def _read_model_file(path: Path) -> Model:
+    data = existing_file(path, MAX_MODEL_MEGABYTES).read_bytes()
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a model file: {error}") from None
+    if not isinstance(document, dict) or document.pop("format", None) != MODEL_FORMAT:
+        raise InputError(f"{path} is not a drivermodel model file")
+    version, kind = document.pop("version", None), document.get("kind")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} is damaged: its format version is {version!r:.60}")
+    require_known_version(path, version, MODEL_VERSION)
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise InputError(f"{path} is damaged: its kind is {kind!r:.60}, not {' or '.join(_KINDS)}")
+    record = parse_record(_KINDS[kind], document, path)
+    try:
+        model: Model = record.build()
+    except InputError as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    return model

@@ -11,9 +11,9 @@ from pydantic import Field
 from drivermodel.base.errors import InputError, suggest
 from drivermodel.base.files import PathLike, write_file
 from drivermodel.base.records import Record, parse_record, read_toml, require_known_version
-from drivermodel.fuzzy.record import TermRecord
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
+from drivermodel.io.model_file import TermRecord
 from drivermodel.vehicle.presets import PRESETS
 
 VERSION = 1

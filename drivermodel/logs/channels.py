@@ -1,7 +1,6 @@
 """Channels of a log: what a log offers, and which one a user means."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -9,7 +8,7 @@ from typing import Protocol, Self
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, suggest
-from drivermodel.base.labels import name_and_unit, short_names, stated_unit
+from drivermodel.base.labels import folded, name_and_unit, short_names, stated_unit
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,6 @@ class Log(Protocol):
         """For each of these different columns, its values or the reason why it has none."""
 
 
-def _folded(name: str) -> str:
-    return re.sub(r"[\s_.-]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
 def find_channel(channels: list[Channel], column: str | int, source: str) -> int:
     """The place of the one channel that ``column`` means: a number from 0, or a name."""
     if not isinstance(column, str | Integral) or isinstance(column, bool):
@@ -51,15 +46,15 @@ def find_channel(channels: list[Channel], column: str | int, source: str) -> int
     if is_number and 0 <= int(text) < len(channels):
         return int(text)
     name, unit = name_and_unit(text)
-    whole, bare = _folded(text), _folded(name)
+    whole, bare = folded(text), folded(name)
     from_strict_to_loose: list[Callable[[Channel], bool]] = [
         lambda channel: text == channel.label,
-        lambda channel: whole in (_folded(channel.label), _folded(channel.name)),
-        lambda channel: bare == _folded(channel.name) and channel.unit in (unit, None),
+        lambda channel: whole in (folded(channel.label), folded(channel.name)),
+        lambda channel: bare == folded(channel.name) and channel.unit in (unit, None),
         lambda channel: any(
-            whole in (_folded(alias), _folded(name_and_unit(alias)[0])) for alias in channel.aliases
+            whole in (folded(alias), folded(name_and_unit(alias)[0])) for alias in channel.aliases
         ),
-        lambda channel: whole in map(_folded, short_names(channel.name)),
+        lambda channel: whole in map(folded, short_names(channel.name)),
     ]
     for matches in from_strict_to_loose:
         found = [k for k, channel in enumerate(channels) if whole and matches(channel)]

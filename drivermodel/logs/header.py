@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from drivermodel.base.labels import BRACKETS, name_and_unit
 from drivermodel.base.units import known
 from drivermodel.logs.block import Block
 from drivermodel.logs.cells import Kind, Row, kind, split
 from drivermodel.logs.channels import Channel
-from drivermodel.base.labels import BRACKETS, name_and_unit
 
 Cells = list[str]
 

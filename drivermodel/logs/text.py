@@ -6,7 +6,7 @@ from typing import Self
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError
-from drivermodel.base.files import detect_encoding
+from drivermodel.base.text import detect_encoding
 from drivermodel.logs.body import Body
 from drivermodel.logs.cells import Kind
 from drivermodel.logs.layout import SEPARATORS, find_layout

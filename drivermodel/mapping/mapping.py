@@ -1,20 +1,26 @@
 """A mapping: a variable, and the net that was trained to stand in for it."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.errors import InputError
-from drivermodel.base.files import PathLike, write_file
-from drivermodel.base.signal import values_in
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.base.columns import Values, take
+from drivermodel.base.errors import InputError, rounded_up
+from drivermodel.base.model import StoredModel
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
 from drivermodel.mapping.bound import WorstError, prove_worst_error
 from drivermodel.mapping.settings import Settings
 from drivermodel.neural.network import Network, outputs_for
 from drivermodel.neural.run import Run, Stop
+from drivermodel.neural.trainers import Trainer
+
+SCALING = "input = (clip(value, low, high) - low) / (high - low); clip outputs to [0, 1]"
+#: A mapping whose worst error is above this is unreliable.
+ALARMING_ERROR = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,23 @@ class Origin:
     epochs: int
     error: float
 
+    def content(self) -> dict[str, Any]:
+        """The plain data of a model file, without the settings that the net itself shows."""
+        chosen = self.settings
+        keys = ("init", "samples", "noise", "epochs", "goal", "tolerance", "seed")
+        options = chosen.trainer.options if isinstance(chosen.trainer, Trainer) else {}
+        settings = {"trainer": chosen.trainer_name, "options": options}
+        return {
+            "settings": settings | {key: getattr(chosen, key) for key in keys},
+            "continued": self.continued,
+            "stop": self.stop.value,
+            "epochs": self.epochs,
+            "error": min(sys.float_info.max, self.error),  # JSON has no infinity or NaN
+        }
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mapping:
+class Mapping(Fuzzifier, StoredModel):
     """Turns physical values into memberships, as ``variable`` does, but through ``network``.
 
     The net's input is ``(value - low) / (high - low)``, with the value held within the variable's
@@ -57,15 +77,16 @@ class Mapping:
                 f"outputs, but this one is {self.network}"
             )
 
-    def __call__(self, values: ArrayLike) -> Floats:
-        """Memberships, in the shape of ``values`` with a last axis of terms. NaN gives NaN."""
-        x = values_in(self.variable.unit, self.variable.name, values)
-        out = outputs_for(self.network, x.reshape(-1, 1), self._limits)
-        return out.reshape((*x.shape, out.shape[1]))
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.variable.name
 
-    def raw(self, values: ArrayLike) -> Floats:
+    def compute(self, rows: Floats) -> Floats:
+        return outputs_for(self.network, rows, self._limits)
+
+    def raw(self, values: Values) -> Floats:
         """The net's own outputs, not held within [0, 1], as the paper draws them."""
-        x = values_in(self.variable.unit, self.variable.name, values)
+        x = take(self.inputs, values)
         out = self.network(scaled(self.variable, x.ravel()))
         return out.reshape((*x.shape, out.shape[1]))
 
@@ -92,15 +113,30 @@ class Mapping:
     def _limits(self) -> Floats:
         return np.array([self.variable.low, self.variable.high])
 
-    def to_json(self) -> str:
-        """The text of its model file."""
-        from drivermodel.mapping.model_file import mapping_text
+    @property
+    def caution(self) -> str | None:
+        if self.worst_error <= ALARMING_ERROR:
+            return None
+        return (
+            f'the net for "{self.name}" is unreliable: '
+            f"a membership is off by up to {rounded_up(self.worst_error)}"
+        )
 
-        return mapping_text(self)
+    def facts(self) -> dict[str, str]:
+        where = f"in {self.worst_term} at {self.worst_at:.4g} {self.variable.unit or ''}".rstrip()
+        worst = f"{rounded_up(self.worst_error)}, proved over the whole range; {where}"
+        return super().facts() | {"net": str(self.network), "worst error": worst}
 
-    def save(self, path: PathLike) -> None:
-        """Write a model file, which ``drivermodel.load`` reads back bit for bit."""
-        write_file(path, self.to_json())
+    def content(self) -> dict[str, Any]:
+        net = self.network.content()
+        return {
+            "kind": "mapping",
+            "variable": self.variable.content(),
+            "scaling": {"rule": SCALING, "low": self.variable.low, "high": self.variable.high},
+            "training": self.origin.content() if self.origin else None,
+            "worst_error": self.worst_error,
+            "network": {"cascade": net["cascade"], "layers": net["layers"]},
+        }
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping):

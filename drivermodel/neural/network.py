@@ -1,15 +1,18 @@
 """A feed-forward network as an immutable value."""
 
 import copy
+import math
 from collections.abc import Iterable, Sequence
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, as_rows, require_finite
-from drivermodel.base.errors import InputError, require_choice, require_count
-from drivermodel.base.files import PathLike
+from drivermodel.base.columns import Values, take
+from drivermodel.base.errors import InputError, require_choice, require_count, require_number
+from drivermodel.base.model import Quantity, StoredModel
 from drivermodel.neural.initial import initial_layers
 from drivermodel.neural.layout import fan_ins, lay_out, scratch_size, signal_count
 from drivermodel.neural.passes import predict
@@ -20,9 +23,10 @@ MAX_NEURONS = 100_000
 MAX_LAYERS = 100
 
 _UNCLAMPED = np.empty(0)
+_NAMELESS = Quantity("")
 
 
-class Network:
+class Network(StoredModel):
     """Layers ``a = transfer(W @ p + b)``, where ``W`` is neurons x inputs.
 
     A layer's ``p`` is the output of the layer before it. In a cascade net it is the input,
@@ -34,6 +38,9 @@ class Network:
     >>> net([-3, 2]).tolist()
     [[3.0], [2.0]]
     """
+
+    name = "network"
+    _is_named = False
 
     def __init__(
         self,
@@ -115,16 +122,49 @@ class Network:
         other._weights = vector.copy()
         return other
 
-    def __call__(self, x: ArrayLike) -> Floats:
-        """Outputs, ``(samples, outputs)``, for inputs ``(samples, inputs)``."""
-        return outputs_for(self, as_rows("x", x, self._sizes[0]), _UNCLAMPED)
+    def named(
+        self, inputs: Iterable[Quantity], outputs: Iterable[Quantity], delay: float | None = None
+    ) -> Self:
+        """This net with names, units and ranges, so that it matches and converts its inputs."""
+        other = copy.copy(self)
+        other.inputs, other.outputs, other._is_named = tuple(inputs), tuple(outputs), True
+        other.delay = None if delay is None else require_number("delay", delay, least=0)
+        if (len(other.inputs), len(other.outputs)) != (self.sizes[0], self.sizes[-1]):
+            raise InputError(f"the net {self} needs a name for each input and for each output")
+        return other
 
-    def save(self, path: PathLike) -> None:
-        """Write a model file, which ``drivermodel.load`` reads back bit for bit."""
-        from drivermodel.base.records import write_model
-        from drivermodel.neural.record import NetworkRecord
+    @cached_property
+    def inputs(self) -> tuple[Quantity, ...]:  # type: ignore[override]
+        return tuple(Quantity(f"x{k + 1}") for k in range(self.sizes[0]))
 
-        write_model(path, "network", NetworkRecord.of(self))
+    @cached_property
+    def outputs(self) -> tuple[Quantity, ...]:  # type: ignore[override]
+        return tuple(Quantity(f"y{k + 1}") for k in range(self.sizes[-1]))
+
+    def rows(self, values: Values) -> Floats:
+        # A bare net takes columns by position, as ``train`` does: "x1" is only our word for one.
+        inputs = self.inputs if self._is_named else (_NAMELESS,) * self._sizes[0]
+        return as_rows("x", take(inputs, values), self._sizes[0])
+
+    def compute(self, rows: Floats) -> Floats:
+        return outputs_for(self, rows, _UNCLAMPED)
+
+    def content(self) -> dict[str, Any]:
+        layers = [
+            {"transfer": transfer, "weights": weights.tolist(), "biases": biases.tolist()}
+            for (weights, biases), transfer in zip(self.layers, self.transfers, strict=True)
+        ]
+        names = {
+            "inputs": list(map(_stated, self.inputs)),
+            "outputs": list(map(_stated, self.outputs)),
+            "delay": self.delay,
+        }
+        head = {"kind": "network", **(names if self._is_named else {})}
+        return head | {"cascade": self.cascade, "layers": layers}
+
+    def facts(self) -> dict[str, str]:
+        shape = {"layers": str(self), "weights": f"{len(self._weights):,}"}
+        return shape | super().facts() if self._is_named else shape
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Network) and self._identity() == other._identity()
@@ -133,7 +173,8 @@ class Network:
         return hash(self._identity())
 
     def _identity(self) -> tuple[object, ...]:
-        return self.sizes, self.transfers, self.cascade, self._weights.tobytes()
+        names = (self.inputs, self.outputs, self.delay) if self._is_named else None
+        return self.sizes, self.transfers, self.cascade, self._weights.tobytes(), names
 
     def __repr__(self) -> str:
         return f"<Network {self}, {len(self._weights):,} weights>"
@@ -171,6 +212,13 @@ def weight_count(sizes: Sequence[int], cascade: bool) -> int:
     return sum(
         n * (1 + signals) for n, signals in zip(sizes[1:], fan_ins(sizes, cascade), strict=True)
     )
+
+
+def _stated(quantity: Quantity) -> dict[str, Any]:
+    """A quantity for a file, without the ends that its range lacks: JSON has no infinity."""
+    ends = {"low": quantity.low, "high": quantity.high}
+    finite = {key: float(end) for key, end in ends.items() if math.isfinite(end)}
+    return {"name": quantity.name, "unit": quantity.unit, **finite}
 
 
 def _bias_and_weights(k: int, weights: ArrayLike, bias: ArrayLike) -> Floats:

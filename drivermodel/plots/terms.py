@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.signal import Signal, values_in
+from drivermodel.base.columns import take
+from drivermodel.base.signal import Signal
 from drivermodel.fuzzy.outline import outline
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.plots.look import COLORS, axes_or_new, axis_label, literal, say, style
@@ -63,7 +64,7 @@ def _name_terms(ax: Axes, variable: Variable, x: Floats, degrees: Floats) -> Non
 
 
 def _draw_histogram(ax: Axes, variable: Variable, signal: Signal | ArrayLike) -> None:
-    values = values_in(variable.unit, "signal", signal)
+    values = take(variable.inputs, signal)
     values = values[~np.isnan(values)]
     # Values beyond the range count as its ends, as they do for the terms.
     span = (variable.low, variable.high)

@@ -19,7 +19,7 @@ import filelock
 import numpy as np
 
 from drivermodel.base.errors import InputError
-from drivermodel.base.files import require_writable, unused_path, write_file, write_files
+from drivermodel.base.files import require_writable, unused_path, write_files
 from drivermodel.base.records import Record, parse_record, require_known_version
 from drivermodel.study.case import Outcome
 from drivermodel.study.curve import Curve
@@ -125,7 +125,7 @@ class Folder:
     def _note(self, files: dict[str, str]) -> None:
         self._files = files
         manifest = _Manifest(format=FORMAT, version=VERSION, plan=self._plan, files=files)
-        write_file(self.path / _MANIFEST, manifest.model_dump_json(indent=2))
+        write_files(self.path, {str(_MANIFEST): manifest.model_dump_json(indent=2)}, keep=False)
 
 
 def _studies_beside(path: Path) -> dict[Path, _Manifest]:

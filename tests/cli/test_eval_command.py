@@ -94,7 +94,7 @@ def test_names_stay_text_in_csv():
         ("drive.csv 1", "not a model file"),
         ("model.json --log drive.csv --column gap", "ft cannot be converted to km/h"),
         ("rules.fis --log drive.csv --column v", "one column for each input"),
-        ("model.json --log drive.csv --out drive.csv", "would replace"),
+        ("model.json --log drive.csv --out drive.csv", "is being read"),
     ],
 )
 def test_refusals_name_the_cause(cli, words, cause):

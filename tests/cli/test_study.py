@@ -43,7 +43,7 @@ def test_the_report_holds_everything_and_names_stay_text(cli):
     assert Path("out/report.html").exists()
     Path("s.toml").write_text(STUDY.replace("10", "11"))
     cli("study", "s.toml", "--jobs", 1, "--out", "out", "--no-report")
-    assert {path.name for path in Path("out").iterdir()} == {".study", "runs.csv", "summary.csv"}
+    assert {path.name for path in Path("out").glob("[!.]*")} == {"runs.csv", "summary.csv"}
 
 
 def test_an_edited_variable_file_gets_new_runs_in_a_new_folder(cli):

@@ -41,7 +41,7 @@ def test_unit_states_what_the_file_does_not(log):
     assert dm.read_log(path, "yaw").unit is None
     stated = dm.read_log(path, "yaw", "dps")
     assert (stated.unit, stated.values.tolist()) == ("deg/s", YAW)
-    with pytest.raises(dm.InputError, match="--unit"):
+    with pytest.raises(dm.InputError, match="`unit=`"):
         dm.read_log(path, "yaw").to("deg/s")
 
 

@@ -53,7 +53,7 @@ def test_an_edited_file_cannot_claim_a_false_bound(tmp_path):
     [
         (lambda text: text[:500], "damaged"),
         (lambda text: "[]", "not a drivermodel model file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer.*upgrade"),
         (lambda text: text.replace('"mapping"', '"pickle"'), "its kind"),
         (lambda text: text.replace('"tansig"', '"tanh"'), "tansig"),
         (lambda text: text.replace('"biases": [', '"biases": [1.0, '), "biases"),

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from drivermodel.base.errors import InputError, require_choice, require_count, suggest
-from drivermodel.base.files import PathLike, read_text
+from drivermodel.base.files import PathLike
+from drivermodel.base.text import read_text
 from drivermodel.fuzzy.rules import MAMDANI_METHODS, SUGENO_METHODS, RuleBase
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.shapes import PARAMETERS

@@ -12,11 +12,11 @@ import numpy as np
 
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, write_file
-from drivermodel.fuzzy.rules import RESOLUTION, Fuzzifier, RuleBase
+from drivermodel.fuzzy.rules import RESOLUTION, RuleBase
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.sugeno import SugenoOutput, SugenoTerm
 from drivermodel.fuzzy.terms import Term
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
 from drivermodel.io.fis.layout import METHOD_KEYS, NOTE, checksum
 from drivermodel.io.fis.portable import portable_names, portable_terms
 

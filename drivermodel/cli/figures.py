@@ -1,0 +1,36 @@
+"""The options of every command that draws."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+import drivermodel as dm
+from drivermodel.base.errors import require_choice
+
+FigureFormat = Annotated[
+    str, typer.Option("--format", metavar="png|pdf|svg", help="File format of the figures.")
+]
+
+
+def _look(
+    lang: Annotated[str, typer.Option(metavar="en|zh", help="Language of the figures.")] = "en",
+) -> None:
+    """The options that ``plots.style`` takes."""
+
+
+def draws(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that has a ``format`` the options of the look, and run it in that style."""
+    own, look = (inspect.signature(function).parameters for function in (command, _look))
+
+    @functools.wraps(command)
+    def styled(**options: Any) -> None:
+        require_choice("figure format", options["format"], dm.plots.FORMATS)
+        with dm.plots.style(**{name: options.pop(name) for name in look}):
+            command(**options)
+
+    vars(styled)["__signature__"] = inspect.Signature([*own.values(), *look.values()])
+    styled.__annotations__ = command.__annotations__ | _look.__annotations__
+    return styled
