@@ -24,6 +24,7 @@ from .io.getwb import from_getwb as from_getwb
 from .io.models import load as load
 from .io.variables import load_variable as load_variable
 from .io.variables import save_variable as save_variable
+from .learning import learn as learn
 from .logs import list_channels as list_channels
 from .logs import read_log as read_log
 from .logs import read_logs as read_logs
