@@ -1,40 +1,69 @@
-"""A signal: the values of one channel of a log, with its name and unit."""
+"""A signal: the values of one channel of a log, with its name, unit and times."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from drivermodel.base.arrays import Floats, as_floats
 from drivermodel.base.errors import InputError
-from drivermodel.base.units import convert, spell
+from drivermodel.base.units import convert, spell, with_unit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, init=False, eq=False)
 class Signal:
-    """One value for each row of a log, NaN in gaps. NumPy takes it as an array.
+    """One value for each row of a log, NaN in gaps. NumPy and pandas take it as an array.
 
-    >>> Signal("speed", [10, 20], "mps").to("km/h").values.tolist()
-    [36.0, 72.0]
+    ``times`` are in seconds, or ``None`` if they are not known.
+
+    >>> speed = Signal("speed", [10, 20, 30], "mps", times=[0, 0.5, 1])
+    >>> speed[1:].to("km/h").values.tolist(), speed[1:].times.tolist()
+    ([72.0, 108.0], [0.5, 1.0])
     """
 
     name: str
     values: Floats
     unit: str | None
+    times: Floats | None
 
-    def __init__(self, name: str, values: ArrayLike, unit: str | None = None) -> None:
-        row = as_floats(name, values).view()
-        if row.ndim != 1:
-            raise InputError(f"{name} has shape {row.shape}, but a signal is one row of values")
-        row.flags.writeable = False
-        vars(self).update(name=name, values=row, unit=spell(unit) if unit else None)
+    def __init__(
+        self, name: str, values: ArrayLike, unit: str | None = None, times: ArrayLike | None = None
+    ) -> None:
+        values = _read_only_row(name, values)
+        if times is not None:
+            times = _read_only_row(f"the times of {name}", times)
+            if len(times) != len(values):
+                raise InputError(f"{name} has {len(values):,} values, but {len(times):,} times")
+        vars(self).update(name=name, values=values, unit=spell(unit) if unit else None, times=times)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         return np.array(self.values, dtype=dtype, copy=copy)
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.values.tolist())
+
+    @overload
+    def __getitem__(self, rows: int) -> float: ...
+    @overload
+    def __getitem__(self, rows: slice | list[int] | NDArray[Any]) -> Self: ...
+    def __getitem__(self, rows: Any) -> Any:
+        """A slice, a mask or a list of rows gives a signal. One row gives its value."""
+        values = self.values[rows]
+        if values.ndim != 1:
+            return values  # Matplotlib also asks for signal[:, None]
+        times = None if self.times is None else self.times[rows]
+        return type(self)(self.name, values, self.unit, times)
+
+    def __neg__(self) -> Self:
+        return type(self)(self.name, 0.0 - self.values, self.unit, self.times)  # never -0.0
 
     @property
     def finite(self) -> Floats:
@@ -51,9 +80,24 @@ class Signal:
                 "state the unit that it was logged in with `unit=`"
             )
         try:
-            return type(self)(self.name, convert(self.values, self.unit, unit), unit)
+            return type(self)(self.name, convert(self.values, self.unit, unit), unit, self.times)
         except InputError as error:
             raise InputError(
                 f'"{self.name}": {error}; check the column and `unit=`, '
                 "or correct a mislabelled file with `file_unit=`"
             ) from None
+
+    def to_series(self) -> "pd.Series[float]":
+        """A pandas Series with a label such as ``speed (km/h)``, and the times as its index."""
+        import pandas as pd
+
+        index = None if self.times is None else pd.Index(self.times, name="time (s)")
+        return pd.Series(self.values, index, name=with_unit(self.name, self.unit), copy=True)
+
+
+def _read_only_row(name: str, values: ArrayLike) -> Floats:
+    row = as_floats(name, values).view()
+    if row.ndim != 1:
+        raise InputError(f"{name} has shape {row.shape}, but a signal is one row of values")
+    row.flags.writeable = False
+    return row

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats
+from drivermodel.base.columns import columns_of
 from drivermodel.base.errors import InputError, InputWarning, require_choice, require_count
 from drivermodel.base.signal import Signal
 
@@ -62,9 +63,14 @@ class _Distribution(NamedTuple):
 
 def as_signal(data: Signal | ArrayLike, name: str | None, unit: str | None) -> Signal:
     """Any values as a signal in ``unit``, under ``name`` or else under their own."""
-    name = name or str(getattr(data, "name", None) or "signal")
-    own_unit = data.unit if isinstance(data, Signal) else None
-    return Signal(name, np.atleast_1d(as_floats(name, data).squeeze()), own_unit or unit).to(unit)
+    columns = columns_of(data) or []
+    if len(columns) > 1:
+        raise InputError(f"a variable is made from one column of values, not {len(columns)}")
+    if columns:
+        own = columns[0].signal()
+    else:
+        own = Signal("signal", np.atleast_1d(as_floats("the signal", data).squeeze()))
+    return Signal(name or own.name or "signal", own.values, own.unit or unit).to(unit)
 
 
 def place_peaks(signal: Signal, terms: int, method: str) -> Floats:

@@ -15,6 +15,7 @@ from drivermodel.logs.binary import Measurement, Workbook, Workspace
 from drivermodel.logs.channels import Log, find_channel
 
 MAX_LOG_MEGABYTES = 4000
+_TIME = re.compile(r"(?i)t|time|timestamps?|zeit|时间")
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
 _YAW = re.compile(r"(?i)yaw|gier|横摆|偏航|psi|(gyr|omega|angular|angle).*z|z.*(gyr|rate)|^(r|wz)$")
 
@@ -38,6 +39,8 @@ def read_log(
     *,
     file_unit: str | None = None,
     encoding: str | None = None,
+    time: str | int | None = None,
+    span: tuple[float, float] | None = None,
 ) -> Signal:
     """One column of a log: a value for each data row, NaN in gaps.
 
@@ -45,7 +48,9 @@ def read_log(
     The values are converted to ``unit``; if the file states none, they are taken to be in it.
     ``file_unit`` replaces the unit that the file states.
     """
-    return read_logs(path, [column], [unit], file_units=[file_unit], encoding=encoding)[0]
+    return read_logs(
+        path, [column], [unit], file_units=[file_unit], encoding=encoding, time=time, span=span
+    )[0]
 
 
 def read_logs(
@@ -55,6 +60,8 @@ def read_logs(
     *,
     file_units: Sequence[str | None] | None = None,
     encoding: str | None = None,
+    time: str | int | None = None,
+    span: tuple[float, float] | None = None,
 ) -> list[Signal]:
     """Several columns of a log in one pass, row for row, each as ``read_log`` gives it.
 
@@ -66,11 +73,18 @@ def read_logs(
     if not len(columns) == len(units) == len(file_units):
         raise InputError(f"give a unit for each of the {len(columns)} columns, or for none")
     with _opened(path, encoding, align=True) as log:
+        labels = [channel.label for channel in log.channels]
+        reverse = [str(c).startswith("-") and c not in labels and type(c) is str for c in columns]
+        columns = [str(c)[1:] if minus else c for c, minus in zip(columns, reverse, strict=True)]
         places = [find_channel(log.channels, column, str(path)) for column in columns]
-        different = list(dict.fromkeys(places))
+        clocks = [k for k, c in enumerate(log.channels) if _TIME.fullmatch(c.name)][:1]
+        clocks = clocks if time is None else [find_channel(log.channels, time, str(path))]
+        different = list(dict.fromkeys(places + clocks))
         read = dict(zip(different, log.read(different), strict=True))
-    signals = []
-    for k, unit, file_unit in zip(places, units, file_units, strict=True):
+    signals, times = [], None
+    if clocks and not isinstance(ticks := read[clocks[0]], str):
+        times = Signal("time", ticks, log.channels[clocks[0]].unit or "s").to("s").values
+    for k, unit, file_unit, minus in zip(places, units, file_units, reverse, strict=True):
         channel, values = log.channels[k], read[k]
         name = channel.name or f"column {k}"
         if isinstance(values, str) or not np.isfinite(values).any():
@@ -78,6 +92,13 @@ def read_logs(
                 f'{path}: "{name}" {values if isinstance(values, str) else "is empty"}'
             )
         signal = Signal(name, values, file_unit or channel.unit or unit)
+        if times is not None and len(times) == len(values):
+            signal = Signal(name, values, signal.unit, times)
+        if span is not None:
+            if signal.times is None:
+                raise InputError(f"{path} has no times for `span=`; name their column with `time=`")
+            signal = signal[(span[0] <= signal.times) & (signal.times <= span[1])]
+        signal = -signal if minus else signal
         _doubt_yaw_unit(signal)
         signals.append(signal.to(unit))
     if len({len(signal) for signal in signals}) > 1:
