@@ -8,6 +8,8 @@ TRANSFERS = {
     "logsig": expit,
     "purelin": lambda z: z,
     "poslin": lambda z: np.maximum(z, 0),
+    "satlin": lambda z: np.minimum(np.maximum(z, 0), 1),
+    "satlins": lambda z: np.minimum(np.maximum(z, -1), 1),
 }
 
 

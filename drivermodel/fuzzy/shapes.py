@@ -1,37 +1,125 @@
-"""The formula of each membership shape, compiled.
+"""Membership shapes: one record for each, and its formula for the kernels.
 
-Names and parameter orders are MATLAB's. Kernels know a shape by its place in ``PARAMETERS``.
+Names and parameter orders are MATLAB's.
 """
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.exponential import exp, logistic
 from drivermodel.base.kernel import inline, kernel
-from drivermodel.base.lanes import (
-    LONG,
-    Lanes,
-    if_less,
-    load_rest,
-    power,
-    store_down,
-    zeros,
-)
+from drivermodel.base.lanes import LONG, Lanes, if_less, load_rest, power, store_down, zeros
 
-PARAMETERS = {
-    "trimf": ("a", "b", "c"),
-    "trapmf": ("a", "b", "c", "d"),
-    "linsmf": ("a", "b"),
-    "linzmf": ("a", "b"),
-    "smf": ("a", "b"),
-    "zmf": ("a", "b"),
-    "pimf": ("a", "b", "c", "d"),
-    "gaussmf": ("sigma", "centre"),
-    "gauss2mf": ("sigma1", "centre1", "sigma2", "centre2"),
-    "gbellmf": ("width", "power", "centre"),
-    "sigmf": ("slope", "centre"),
-    "dsigmf": ("slope1", "centre1", "slope2", "centre2"),
-    "psigmf": ("slope1", "centre1", "slope2", "centre2"),
+#: How a parameter follows the axis. A place moves with it, a width grows with it, a slope shrinks
+#: as it grows, and a power stays as it is.
+Role = Literal["place", "width", "slope", "power"]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All that is known of a shape. Its functions take the parameters as their arguments."""
+
+    #: Each parameter's name and role, in order.
+    parameters: dict[str, Role]
+    #: The membership of ``x`` for C and MATLAB alike, with the parameters as ``a`` to ``d``.
+    text: str
+    #: The corners and inflections. Between two of them the shape is convex or concave, or else
+    #: obeys ``steepness``. The proved error relies on that.
+    knots: Callable[..., Iterable[float]]
+    #: Where two curves are combined, the knots miss inflections. Then the square of this bounds
+    #: the second derivative: if |f'| <= p, |f"| <= p², and so q for g, then |(fg)"| <= (p + q)².
+    steepness: Callable[..., float] = lambda *_: 0.0
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return tuple(self.parameters.values())
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether its first two parameters are the ends of a side, and so are its last two."""
+        return set(self.roles) == {"place"}
+
+
+def _places(names: str) -> dict[str, Role]:
+    return dict.fromkeys(names, "place")
+
+
+def _trapezoid_knots(a: float, b: float, c: float, d: float) -> list[float]:
+    if b <= c:
+        return [a, b, c, d]
+    return [a, b, c, d, (a * (d - c) + d * (b - a)) / (d - c + b - a or 1)]  # the sides cross
+
+
+def _eased_knots(start: float, end: float) -> list[float]:
+    return [start, (start + end) / 2, end]
+
+
+def _bell_knots(width: float, exponent: float, centre: float) -> list[float]:
+    n = 2 * abs(exponent)
+    reach = width * (((n - 1) / (n + 1)) ** (1 / n) if n > 1 else 1)
+    return [centre - reach, centre, centre + reach]
+
+
+SHAPES = {
+    "trimf": Shape(_places("abc"), "lesser(rise(x, a, b), fall(x, b, c))", lambda *p: p),
+    "trapmf": Shape(_places("abcd"), "lesser(rise(x, a, b), fall(x, c, d))", _trapezoid_knots),
+    "linsmf": Shape(_places("ab"), "rise(x, a, b)", lambda *p: p),
+    "linzmf": Shape(_places("ab"), "1 - rise(x, a, b)", lambda *p: p),
+    "smf": Shape(_places("ab"), "eased(rise(x, a, b))", _eased_knots),
+    "zmf": Shape(_places("ab"), "eased(fall(x, a, b))", _eased_knots),
+    "pimf": Shape(
+        _places("abcd"),
+        "eased(rise(x, a, b)) * eased(fall(x, c, d))",
+        lambda a, b, c, d: _eased_knots(a, b) + _eased_knots(c, d),
+        lambda a, b, c, d: sum(2 / width for width in (b - a, d - c) if width) if b > c else 0.0,
+    ),
+    "gaussmf": Shape(
+        {"sigma": "width", "centre": "place"},
+        "gaussian((x - b) / a)",
+        lambda sigma, centre: (centre - sigma, centre, centre + sigma),
+    ),
+    "gauss2mf": Shape(
+        {"sigma1": "width", "centre1": "place", "sigma2": "width", "centre2": "place"},
+        "gaussian(lesser(x - b, 0) / a) * gaussian(lesser(d - x, 0) / c)",
+        lambda a, b, c, d: (b - abs(a), b, d, d + abs(c)),
+        lambda a, b, c, d: 1 / abs(a) + 1 / abs(c) if b > d else 0.0,
+    ),
+    "gbellmf": Shape(
+        {"width": "width", "power": "power", "centre": "place"},
+        "1 / (1 + pow(abs((x - c) / a), 2 * b))",
+        _bell_knots,
+    ),
+    "sigmf": Shape({"slope": "slope", "centre": "place"}, "sigmoid(x, a, b)", lambda _, b: (b,)),
+    "dsigmf": Shape(
+        {"slope1": "slope", "centre1": "place", "slope2": "slope", "centre2": "place"},
+        "abs(sigmoid(x, a, b) - sigmoid(x, c, d))",
+        lambda a, b, c, d: (b, d, (a * b - c * d) / (a - c) if a != c else b),  # and their crossing
+        lambda a, _b, c, _d: (abs(a) + abs(c)) / 3,
+    ),
+    "psigmf": Shape(
+        {"slope1": "slope", "centre1": "place", "slope2": "slope", "centre2": "place"},
+        "sigmoid(x, a, b) * sigmoid(x, c, d)",
+        lambda _a, b, _c, d: (b, d),
+        lambda a, _b, c, _d: (abs(a) + abs(c)) / 3,
+    ),
 }
-TRI, TRAP, LINS, LINZ, S, Z, PI, GAUSS, GAUSS2, BELL, SIG, DSIG, PSIG = range(len(PARAMETERS))
+#: What the texts call, besides ``abs``, ``exp``, ``pow`` and ``if_less(a, b, p, q)``, which is
+#: ``p if a < b else q``. Each of these calls only those above it.
+HELPERS = {
+    "lesser(a, b)": "if_less(a, b, a, b)",
+    "rise(x, foot, top)": "if_less(x, top, if_less(foot, x, (x - foot) / (top - foot), 0), 1)",
+    "fall(x, top, foot)": "rise(-x, -foot, -top)",
+    "eased(u)": "if_less(2 * u, 1, 2 * u * u, 1 - 2 * (1 - u) * (1 - u))",
+    "gaussian(z)": "exp(-z * z / 2)",
+    "sigmoid(x, slope, centre)": "1 / (1 + exp(if_less(0, abs(slope), slope * (centre - x), 0)))",
+}
+PARAMETERS = {name: tuple(shape.parameters) for name, shape in SHAPES.items()}
+
+# Kernels know a shape by its place in SHAPES. One that they have no formula for gives NaN.
+TRI, TRAP, LINS, LINZ, S, Z, PI, GAUSS, GAUSS2, BELL, SIG, DSIG, PSIG = range(len(SHAPES))
 
 
 @inline
@@ -119,7 +207,11 @@ def _degree(shape: int, x: Lanes, a: float, b: float, c: float, d: float) -> Lan
     if shape == SIG:
         return first
     second = _sigmoid(x, c, d)
-    return _greater(first - second, second - first) if shape == DSIG else first * second
+    if shape == DSIG:
+        return _greater(first - second, second - first)
+    if shape == PSIG:
+        return first * second
+    return x * math.nan
 
 
 @kernel

@@ -9,13 +9,13 @@ the doubt shrinks with the cube of the interval's width. It also covers floating
 both here and in the network's own forward pass.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.neural.network import Network
+from drivermodel.neural.transfer import TRANSFERS, Curve, Transfer
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -39,7 +39,7 @@ def enclose(network: Network, starts: Floats, ends: Floats) -> Enclosure:
     a, b = starts[:, None], ends[:, None]
     signals = Enclosure((a + b) / 2, (b - a) / 2, np.zeros_like(a), 4 * EPSILON * b)
     for (weights, biases), transfer in zip(network.layers, network.transfers, strict=True):
-        outputs = _TRANSFERS[transfer](_weigh(signals, weights, biases))
+        outputs = _activate(_weigh(signals, weights, biases), TRANSFERS[transfer])
         signals = (
             Enclosure(*map(np.hstack, zip(signals, outputs, strict=True)))
             if network.cascade
@@ -59,41 +59,35 @@ def _weigh(p: Enclosure, weights: Floats, biases: Floats) -> Enclosure:
     )
 
 
-def _tansig(z: Enclosure) -> Enclosure:
-    a, reach = np.tanh(z.centre), z.reach
-    first = 1 - a * a
-    half_second = -a * first
-    # |tanh'''| is at most 2, and at most 16 exp(-2 |z|) out in the tails.
-    third = np.minimum(2, 16 * np.exp(-2 * np.clip(np.abs(z.centre) - reach, 0, 300)))
+def _activate(z: Enclosure, transfer: Transfer) -> Enclosure:
+    if transfer.bends:
+        return _along_curve(z, transfer, *transfer.bends)
+    return _across_corners(z, transfer) if transfer.corners else z
+
+
+def _along_curve(z: Enclosure, transfer: Transfer, second: Curve, third: Curve) -> Enclosure:
+    """Taylor's formula about the centre, with the third derivative's term as doubt."""
+    a, reach = transfer.formula(z.centre), z.reach
+    first, half_second = transfer.slope(a), second(a) / 2
+    distance_from_zero = np.clip(np.abs(z.centre) - reach, 0, 300)
     square = z.slope * z.slope
     doubt = (
         first * z.doubt
         + np.abs(half_second) * (reach * reach - square)
-        + reach * (third / 6 * reach * reach + 8 * EPSILON * (1 + reach))
+        + reach * (third(distance_from_zero) / 6 * reach * reach + 8 * EPSILON * (1 + reach))
         + 8 * EPSILON
     )
     return Enclosure(a, first * z.slope, first * z.bend + half_second * square, doubt)
 
 
-def _logsig(z: Enclosure) -> Enclosure:
-    """``logsig(z) = (1 + tansig(z / 2)) / 2``."""
-    a = _tansig(Enclosure(*(part / 2 for part in z)))
-    return Enclosure((1 + a.centre) / 2, a.slope / 2, a.bend / 2, a.doubt / 2 + EPSILON)
-
-
-def _poslin(z: Enclosure) -> Enclosure:
-    """Across its corner, poslin lies between its chord and the parallel through the corner."""
+def _across_corners(z: Enclosure, transfer: Transfer) -> Enclosure:
+    """Straight pieces follow their chord, and stray from it most at the corners."""
     reach = z.reach
-    above, below = np.maximum(z.centre + reach, 0), np.maximum(reach - z.centre, 0)
-    chord = np.divide(above, above + below, out=np.zeros_like(above), where=above != 0)
-    gap = chord * below / 2
-    doubt = chord * z.doubt + gap + 4 * EPSILON * above
-    return Enclosure(chord * z.centre + gap, chord * z.slope, chord * z.bend, doubt)
-
-
-_TRANSFERS: dict[str, Callable[[Enclosure], Enclosure]] = {
-    "purelin": lambda z: z,
-    "tansig": _tansig,
-    "logsig": _logsig,
-    "poslin": _poslin,
-}
+    start, end = z.centre - reach, z.centre + reach
+    rise = transfer.formula(end) - transfer.formula(start)
+    chord = np.divide(rise, end - start, out=np.zeros_like(rise), where=rise != 0)
+    points = np.array([start, end, *(np.clip(corner, start, end) for corner in transfer.corners)])
+    strays = transfer.formula(points) - chord * points
+    least, most = strays.min(axis=0), strays.max(axis=0)
+    doubt = chord * z.doubt + (most - least) / 2 + 4 * EPSILON * (1 + np.abs(z.centre) + reach)
+    return Enclosure(chord * z.centre + (least + most) / 2, chord * z.slope, chord * z.bend, doubt)

@@ -7,12 +7,9 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_rows, require_finite
 from drivermodel.base.errors import InputError, require_choice, require_count
+from drivermodel.neural.transfer import TRANSFERS
 
 INITIALISERS = ("nguyen-widrow", "uniform")
-
-# Half the span of net inputs over which a function responds. Treating poslin as tansig spreads
-# its corners over the range.
-_ACTIVE = {"tansig": 2.0, "poslin": 2.0, "logsig": 4.0}
 
 
 def initial_layers(
@@ -28,27 +25,30 @@ def initial_layers(
     rng = np.random.default_rng(require_count("seed", seed, 0))
     ranges = _checked_ranges(input_range, sizes[0])
     layers = []
-    for neurons, transfer in zip(sizes[1:], transfers, strict=True):
+    for neurons, name in zip(sizes[1:], transfers, strict=True):
+        active, limits = TRANSFERS[name].active, TRANSFERS[name].limits
         weights = rng.uniform(-1, 1, (neurons, len(ranges)))
         biases = rng.uniform(-1, 1, neurons)
-        if init == "nguyen-widrow" and transfer in _ACTIVE:
-            weights, biases = _nguyen_widrow(weights, _ACTIVE[transfer], ranges)
+        if init == "nguyen-widrow" and active:
+            weights, biases = _nguyen_widrow(weights, *active, ranges)
         layers.append((weights, biases))
-        outputs = np.tile([0.0 if transfer == "logsig" else -1.0, 1.0], (neurons, 1))
+        outputs = np.tile(limits if np.isfinite(limits).all() else (-1.0, 1.0), (neurons, 1))
         ranges = np.vstack([ranges, outputs]) if cascade else outputs
     return layers
 
 
-def _nguyen_widrow(directions: Floats, active: float, ranges: Floats) -> tuple[Floats, Floats]:
+def _nguyen_widrow(
+    directions: Floats, start: float, end: float, ranges: Floats
+) -> tuple[Floats, Floats]:
     """Spread the neurons' active regions over the signals' ranges (Nguyen and Widrow 1990)."""
     neurons, signals = directions.shape
-    length = 0.7 * neurons ** (1 / signals) * active
+    length = 0.7 * neurons ** (1 / signals) * ((end - start) / 2)
     weights = length * directions / np.linalg.norm(directions, axis=1, keepdims=True)
     places = np.linspace(-1, 1, neurons) if neurons > 1 else np.zeros(1)
     biases = length * places * np.sign(weights[:, 0])
     half_span = np.diff(ranges).ravel() / 2
     weights /= np.where(half_span > 0, half_span, 1.0)  # a constant input has nothing to rescale
-    return weights, biases - (weights * ranges.mean(axis=1)).sum(axis=1)
+    return weights, biases - ((weights * ranges.mean(axis=1)).sum(axis=1) - (start + end) / 2)
 
 
 def _checked_ranges(input_range: ArrayLike | None, inputs: int) -> Floats:

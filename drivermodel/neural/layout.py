@@ -50,9 +50,8 @@ def lay_out(sizes: tuple[int, ...], transfers: tuple[str, ...], cascade: bool) -
     for neurons, signals, name in zip(sizes[1:], fan_ins(sizes, cascade), transfers, strict=True):
         fan_in = 1 + signals
         writes_to = reads_from + fan_in + (not cascade)
-        records.append(
-            (TRANSFERS.index(name), neurons, fan_in, first_weight, reads_from, writes_to)
-        )
+        transfer = list(TRANSFERS).index(name)
+        records.append((transfer, neurons, fan_in, first_weight, reads_from, writes_to))
         first_weight += neurons * fan_in
         reads_from = 0 if cascade else writes_to - 1
     return np.array(records, dtype=LAYER)

@@ -1,12 +1,117 @@
-"""Transfer functions and their slopes, on lanes. Kernels know one by its place in ``TRANSFERS``."""
+"""Transfer functions: one record for each, and its formula and slope for the kernels."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.exponential import logistic, tanh
 from drivermodel.base.kernel import subkernel
 from drivermodel.base.lanes import LONG, WIDE, if_less, load, store
 
-TRANSFERS = ("purelin", "tansig", "logsig", "poslin")
-PURELIN, TANSIG, LOGSIG, POSLIN = range(len(TRANSFERS))
+Curve = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transfer:
+    """All that is known of a function from a neuron's net input ``z`` to its output ``a``.
+
+    It never falls, and its slope has one peak. It is smooth, or else straight between corners.
+    """
+
+    formula: Curve
+    #: The derivative by ``z``, written in terms of ``a``.
+    slope: Curve
+    #: The lowest and the highest output, and an output at which the slope is greatest.
+    limits: tuple[float, float]
+    steepest_at: float
+    #: The net inputs that Nguyen-Widrow spreads over the data; ``None`` leaves weights as drawn.
+    active: tuple[float, float] | None
+    #: The formula for C and MATLAB alike. ``if_less(a, b, p, q)`` is ``p if a < b else q``.
+    text: str
+    #: The ONNX operator, and its constant inputs.
+    onnx: tuple[str, *tuple[float, ...]]
+    #: For a function of straight pieces, the net inputs at which they meet.
+    corners: tuple[float, ...] = ()
+    #: For a smooth function: the second derivative in terms of ``a``, and a bound on the size of
+    #: the third wherever ``z`` is at least a given distance from 0.
+    bends: tuple[Curve, Curve] | None = None
+
+    @property
+    def is_linear(self) -> bool:
+        return not (self.corners or self.bends)
+
+    def slope_range(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """The least and the greatest slope between two outputs."""
+        least = np.minimum(self.slope(low), self.slope(high))
+        return least, self.slope(np.clip(self.steepest_at, low, high))
+
+
+TRANSFERS = {
+    "purelin": Transfer(
+        formula=lambda z: z,
+        slope=np.ones_like,
+        limits=(-math.inf, math.inf),
+        steepest_at=0.0,
+        active=None,
+        text="z",
+        onnx=("Identity",),
+    ),
+    "tansig": Transfer(
+        formula=np.tanh,
+        slope=lambda a: 1 - a * a,
+        limits=(-1.0, 1.0),
+        steepest_at=0.0,
+        active=(-2.0, 2.0),
+        text="tanh(z)",
+        onnx=("Tanh",),
+        bends=(lambda a: -2 * a * (1 - a * a), lambda far: np.minimum(2, 16 * np.exp(-2 * far))),
+    ),
+    "logsig": Transfer(
+        formula=lambda z: (1 + np.tanh(z / 2)) / 2,
+        slope=lambda a: a - a * a,
+        limits=(0.0, 1.0),
+        steepest_at=0.5,
+        active=(-4.0, 4.0),
+        text="1 / (1 + exp(-z))",
+        onnx=("Sigmoid",),
+        bends=(lambda a: (a - a * a) * (1 - 2 * a), lambda far: np.minimum(1 / 8, np.exp(-far))),
+    ),
+    "poslin": Transfer(
+        formula=lambda z: np.maximum(z, 0),
+        slope=lambda a: 1.0 * (a > 0),
+        limits=(0.0, math.inf),
+        steepest_at=1.0,
+        active=(-2.0, 2.0),  # as for tansig, which spreads the corners over the range
+        text="if_less(z, 0, 0, z)",
+        onnx=("Relu",),
+        corners=(0.0,),
+    ),
+    "satlin": Transfer(
+        formula=lambda z: np.clip(z, 0, 1),
+        slope=lambda a: 1.0 * ((a > 0) & (a < 1)),
+        limits=(0.0, 1.0),
+        steepest_at=0.5,
+        active=(0.0, 1.0),
+        text="if_less(z, 0, 0, if_less(1, z, 1, z))",
+        onnx=("Clip", 0.0, 1.0),
+        corners=(0.0, 1.0),
+    ),
+    "satlins": Transfer(
+        formula=lambda z: np.clip(z, -1, 1),
+        slope=lambda a: 1.0 * (abs(a) < 1),
+        limits=(-1.0, 1.0),
+        steepest_at=0.0,
+        active=(-1.0, 1.0),
+        text="if_less(z, -1, -1, if_less(1, z, 1, z))",
+        onnx=("Clip", -1.0, 1.0),
+        corners=(-1.0, 1.0),
+    ),
+}
+# Kernels know a function by its place in TRANSFERS. One that they have no formula for gives NaN.
+PURELIN, TANSIG, LOGSIG, POSLIN, SATLIN, SATLINS = range(len(TRANSFERS))
 
 
 @subkernel
@@ -18,11 +123,18 @@ def activate(transfer: int, rows: Floats, width: int) -> None:
         for n in range(0, width, LONG):
             z = load(rows, i, n, LONG)
             if transfer == TANSIG:
-                store(rows, i, n, tanh(z))
+                a = tanh(z)
             elif transfer == LOGSIG:
-                store(rows, i, n, logistic(z))
+                a = logistic(z)
+            elif transfer == POSLIN:
+                a = if_less(z, 0.0, 0.0, z)
+            elif transfer == SATLIN:
+                a = if_less(z, 0.0, 0.0, if_less(1.0, z, 1.0, z))
+            elif transfer == SATLINS:
+                a = if_less(z, -1.0, -1.0, if_less(1.0, z, 1.0, z))
             else:
-                store(rows, i, n, if_less(z, 0.0, 0.0, z))
+                a = z * math.nan
+            store(rows, i, n, a)
 
 
 @subkernel
@@ -34,8 +146,15 @@ def scale_by_slope(transfer: int, outputs: Floats, deltas: Floats, width: int) -
         for n in range(0, width, WIDE):
             a, delta = load(outputs, i, n, WIDE), load(deltas, i, n, WIDE)
             if transfer == TANSIG:
-                store(deltas, i, n, delta * (1.0 - a * a))
+                scaled = delta * (1.0 - a * a)
             elif transfer == LOGSIG:
-                store(deltas, i, n, delta * (a - a * a))
+                scaled = delta * (a - a * a)
+            elif transfer == POSLIN:
+                scaled = if_less(0.0, a, delta, 0.0)
+            elif transfer == SATLIN:
+                scaled = if_less(0.0, a * (1.0 - a), delta, 0.0)
+            elif transfer == SATLINS:
+                scaled = if_less(a * a, 1.0, delta, 0.0)
             else:
-                store(deltas, i, n, if_less(0.0, a, delta, 0.0))
+                scaled = delta * math.nan
+            store(deltas, i, n, scaled)
