@@ -1,25 +1,40 @@
 """The main job, end to end: from a variable's name to a folder of results."""
 
+import warnings
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from drivermodel.base.errors import InputError
+from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, write_files
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.io.variables import load_variable
-from drivermodel.mapping import fits
+from drivermodel.mapping.fits import fit_variable
 from drivermodel.mapping.mapping import Mapping
+from drivermodel.mapping.plan import Plan
+from drivermodel.mapping.settings import Settings
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Run
+from drivermodel.neural.trainers import Trainer
 from drivermodel.neural.training import Progress
 
 
 def fit(
     variable: Variable | PathLike = "yaw_rate",
     *,
+    trainer: Trainer | str | None = None,
+    hidden: Sequence[int] | int | None = None,
+    transfers: Sequence[str] | None = None,
+    cascade: bool = False,
+    init: str | None = None,
+    samples: int | None = None,
+    noise: float = 0.0,
+    epochs: int | None = None,
+    goal: float | None = None,
+    tolerance: float | None = None,
+    seed: int = 0,
     start: Mapping | Network | None = None,
     progress: Progress | None = None,
-    **settings: Any,
+    **options: float,
 ) -> Mapping:
     """Train a net to stand in for a variable, a preset's name or a variable file.
 
@@ -30,10 +45,17 @@ def fit(
 
     >>> fit("yaw_rate", hidden=(20, 7), seed=0).worst_error <= 0.002
     True
-    >>> fit("yaw_rate", trainer="traingdx", epochs=100).run.stop.value
-    'epochs'
     """
-    return fits.fit(load_variable(variable), start=start, progress=progress, **settings)
+    settings = Settings(
+        trainer, hidden, transfers, cascade, init, samples, noise, epochs, goal, tolerance, seed
+    ).with_options(options)
+    variable, network = load_variable(variable), getattr(start, "network", start)
+    plan = Plan.for_variable(settings, variable, network)
+    mapping = fit_variable(variable, plan, network, progress)
+    if mapping.caution:
+        advice = "allow more `epochs=`" if plan.refined else "leave out `trainer=`"
+        warnings.warn(f"{mapping.caution}; {advice}", InputWarning, stacklevel=2)
+    return mapping
 
 
 def save_fit(

@@ -63,7 +63,7 @@ def fit(
     format: FigureFormat = "png",
 ) -> None:
     """Train a net on a variable, bound its error, and draw it."""
-    from drivermodel.mapping.fits import completed
+    from drivermodel.mapping.plan import Plan
 
     earlier = dm.load(start) if start else None
     if not isinstance(earlier, dm.Mapping | dm.Network | None):
@@ -79,7 +79,7 @@ def fit(
         "tolerance": tolerance,
         "seed": seed,
     }
-    plan = completed(dm.Settings(**settings), target, earlier)
+    plan = Plan.for_variable(dm.Settings(**settings), target, getattr(earlier, "network", earlier))
     require_writable(out or Path())
 
     with progress_bar("training") as show:
@@ -94,7 +94,7 @@ def fit(
             mapping = interruption.mapping
     assert mapping.run is not None
 
-    limit = tolerance or (None if plan.trainer else USABLE_ERROR)
+    limit = tolerance or (USABLE_ERROR if plan.refined else None)
     home = out or unused_path("fit")
     try:
         failure = _failure(mapping, mapping.run, limit)

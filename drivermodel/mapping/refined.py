@@ -16,7 +16,8 @@ import numpy as np
 from drivermodel.base.arrays import Floats
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.mapping.mapping import Mapping, scaled
-from drivermodel.mapping.settings import REFINED, Settings
+from drivermodel.mapping.plan import Plan
+from drivermodel.mapping.settings import REFINED
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Interrupted, Run, Stop
 from drivermodel.neural.trainers import Geodesic
@@ -60,13 +61,13 @@ class RefinedFit:
     def __init__(
         self,
         variable: Variable,
-        settings: Settings,
+        plan: Plan,
         starts: Callable[[int], Network],
-        noise: Callable[[int], Floats],
         progress: Progress | None,
     ) -> None:
-        assert settings.epochs is not None and settings.tolerance is not None
-        self.variable, self.settings, self.starts, self.noise = variable, settings, starts, noise
+        self.variable, self.settings, self.starts = variable, plan, starts
+        noisy, settings = plan.noise_source(), plan
+        self.noise = lambda count: noisy(np.zeros((count, len(variable.terms))))
         self.budget, self.tolerance, self.progress = settings.epochs, settings.tolerance, progress
         self.lookout = _between_knots(variable, _LOOKOUT)
         self.runs: list[Run] = []
@@ -179,7 +180,7 @@ class RefinedFit:
             message=f"stopped at epoch {ends[-1]}: {reason}",
             trainer=REFINED,
             loss="mse",
-            goal=self.settings.goal or 0.0,
+            goal=self.settings.settings.goal or 0.0,
             seconds=sum(run.seconds for run in runs),
             errors=joined("errors"),
             gradients=joined("gradients"),

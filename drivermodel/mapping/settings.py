@@ -63,19 +63,14 @@ class Settings:
         """The name of the trainer, or ``"refined"``."""
         return self.trainer.name if isinstance(self.trainer, Trainer) else REFINED
 
-    @classmethod
-    def of(cls, **settings: Any) -> Self:
-        """The constructor, which here also takes the trainer's options, such as ``lr``."""
-        own = {
-            field.name: settings.pop(field.name) for field in fields(cls) if field.name in settings
-        }
-        rule = cls(**own).trainer
-        options = rule.options if isinstance(rule, Trainer) else {}
-        for name in settings:
-            require_choice("setting", name, [*(field.name for field in fields(cls)), *options])
-        if isinstance(rule, Trainer):
-            own["trainer"] = replace(rule, **settings)
-        return cls(**own)
+    def with_options(self, options: dict[str, float]) -> Self:
+        """These settings, with options of their trainer, such as ``lr``."""
+        known = self.trainer.options if isinstance(self.trainer, Trainer) else {}
+        for name in options:
+            require_choice("setting", name, [*vars(self), *known])
+        if not isinstance(self.trainer, Trainer):
+            return self
+        return replace(self, trainer=replace(self.trainer, **options))
 
 
 def _checked(name: str, value: Any) -> object:

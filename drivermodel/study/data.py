@@ -12,20 +12,13 @@ from numpy.typing import ArrayLike
 from drivermodel.base.arrays import Floats, as_rows
 from drivermodel.base.errors import InputError, require_number
 from drivermodel.classic.samples import pairs
-from drivermodel.mapping.fits import NAMED_DEFAULTS, filled
-from drivermodel.mapping.settings import CORNERS, Settings
-from drivermodel.neural.network import Network
+from drivermodel.mapping.plan import SPLIT, Plan
+from drivermodel.mapping.settings import Settings
 from drivermodel.neural.run import Run
-from drivermodel.neural.trainers import Trainer
-from drivermodel.neural.training import train
 
 Samples = tuple[Floats, Floats]
 #: Test samples, or the share of all samples to hold out.
 Test = tuple[ArrayLike, ArrayLike] | float
-
-_DEFAULTS = {**NAMED_DEFAULTS, "hidden": (10,), "samples": None}
-# Independent random streams of one seed, beside the one that draws the first weights.
-_NOISE, _SPLIT = 1, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,37 +55,28 @@ class Data:
         arrays = self.x, self.t, *given
         return held_out, [(a.shape, hashlib.sha256(a.data).hexdigest()) for a in arrays]
 
+    def plan(self, settings: Settings) -> Plan:
+        """The plan for these samples. Refuses a run that could not start."""
+        return Plan.for_samples(settings, self.x.shape[1], self.t.shape[1])
+
     def completed(self, settings: Settings) -> Settings:
-        """The settings with their defaults filled in. Refuses a run that could not start."""
-        if settings.trainer is None or settings.init == CORNERS:
-            raise InputError(f'the refined fit and "{CORNERS}" need a variable, not x and t')
-        return filled(settings, self.x.shape[1], self.t.shape[1], _DEFAULTS)
+        return self.plan(settings).settings
+
+    def train(self, settings: Settings) -> Run:
+        return self.run(self.plan(settings))
 
     def split(self, seed: int) -> tuple[Samples, Samples]:
         """The samples that this seed trains on, and those it is tested on."""
         if not isinstance(self.test, int):
             return (self.x, self.t), self.test
-        unseen = np.random.default_rng([seed, _SPLIT]).permutation(len(self.x)) < self.test
+        unseen = np.random.default_rng([seed, SPLIT]).permutation(len(self.x)) < self.test
         return (self.x[~unseen], self.t[~unseen]), (self.x[unseen], self.t[unseen])
 
-    def train(self, settings: Settings) -> Run:
-        """One run, with completed settings."""
-        assert isinstance(settings.trainer, Trainer) and settings.init
-        assert isinstance(settings.hidden, tuple)
-        assert settings.epochs is not None and settings.goal is not None
-        (x, t), _ = self.split(settings.seed)
-        network = Network.random(
-            [x.shape[1], *settings.hidden, t.shape[1]],
-            settings.transfers,
-            input_range=np.column_stack([x.min(axis=0), x.max(axis=0)]),
-            seed=settings.seed,
-            init=settings.init,
-            cascade=settings.cascade,
-        )
-        if settings.noise:
-            t = np.random.default_rng([settings.seed, _NOISE]).normal(t, settings.noise)
-        epochs, goal, seed = settings.epochs, settings.goal, settings.seed
-        return train(network, x, t, settings.trainer, epochs=epochs, goal=goal, seed=seed)
+    def run(self, plan: Plan) -> Run:
+        """Train on the samples of the plan's seed."""
+        (x, t), _ = self.split(plan.seed)
+        ranges = np.column_stack([x.min(axis=0), x.max(axis=0)])
+        return plan.train(plan.new_net(ranges, t.shape[1]), x, t)
 
     def __str__(self) -> str:
         return f"{len(self.x):,} samples, {self.x.shape[1]} in and {self.t.shape[1]} out"
