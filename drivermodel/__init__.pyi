@@ -2,6 +2,7 @@ from . import classic as classic
 from . import plots as plots
 from .base.errors import InputError as InputError
 from .base.errors import InputWarning as InputWarning
+from .base.files import write_files as write_files
 from .base.model import Model as Model
 from .base.model import Quantity as Quantity
 from .base.signal import Signal as Signal
@@ -60,6 +61,7 @@ from .vehicle.car import Car as Car
 from .vehicle.drivers import STEERING_RULES as STEERING_RULES
 from .vehicle.drivers import Driver as Driver
 from .vehicle.manoeuvres import Drive as Drive
+from .vehicle.manoeuvres import follow_path as follow_path
 from .vehicle.manoeuvres import lane_change as lane_change
 from .vehicle.manoeuvres import step_steer as step_steer
 from .vehicle.presets import PRESETS as PRESETS

@@ -1,7 +1,8 @@
 """``drivermodel drive``: put a driver in a car, and report how the manoeuvre went."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,91 +10,106 @@ import drivermodel as dm
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import unused_path, write_files
 from drivermodel.cli.figures import FigureFormat, draws
-from drivermodel.cli.terminal import AsJson, print_json
+from drivermodel.cli.terminal import AsJson, Encoding, print_facts, print_json
 
-if TYPE_CHECKING:
-    from drivermodel.vehicle.drivers import Steerer
+
+def _option(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
 
 
 @draws
 def drive(
-    speed: Annotated[float, typer.Option(metavar="KMH", help="From 5 to 300 km/h.")] = 60.0,
+    speed: Annotated[float, _option("KMH", "From 5 to 300 km/h.")] = 60.0,
     driver: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="preview, fuzzy (the default), network, or a .fis file of yours."
-        ),
+        str | None, _option("NAME", "preview, fuzzy (the default), network, or a model's file.")
     ] = None,
-    friction: Annotated[
-        float, typer.Option(metavar="MU", help="Of the road: 0.9 is dry, 0.5 wet.")
-    ] = 0.9,
+    path: Annotated[
+        Path | None, _option("FILE", "Follow the columns x and y of this file, not the cones.")
+    ] = None,
+    friction: Annotated[float, _option("MU", "Of the road: 0.9 is dry, 0.5 wet.")] = 0.9,
+    delay: Annotated[
+        float | None, _option("S", "The reaction delay. Default: the model's own, or 0.2.")
+    ] = None,
+    look_ahead: Annotated[
+        float | None, _option("S", "How far ahead the driver aims. Default: 0.6; preview 0.9.")
+    ] = None,
+    car: Annotated[Path | None, _option("FILE", "The car's parameters, as a TOML file.")] = None,
     model: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Your own mapping, for the network or a .fis driver."),
+        list[Path] | None, _option("FILE", "Your own mapping, for an input of the driver's rules.")
     ] = None,
     signals: Annotated[
-        str | None,
-        typer.Option(metavar="A,-B", help="The signal that each input of a .fis driver reads."),
+        str | None, _option("A,-B", "The signal that each input of your driver reads.")
     ] = None,
     step_steer: Annotated[
-        float | None,
-        typer.Option(metavar="DEG", help="Instead, turn the steering wheel this far and hold it."),
+        float | None, _option("DEG", "Instead, turn the steering wheel this far and hold it.")
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Folder for the log and the figure.")
-    ] = None,
+    encoding: Encoding = None,
+    out: Annotated[Path | None, _option("DIR", "Folder for the log and the figure.")] = None,
     format: FigureFormat = "png",
     as_json: AsJson = False,
 ) -> None:
-    """Simulate a double lane change, or a step steer. Hitting a cone is a result, not an error."""
-    with dm.plots.style():
-        if step_steer is None:
-            driver = driver or ("network" if model else "fuzzy")
-            result = dm.lane_change(_chosen(driver, model or [], signals), speed, friction)
-        elif driver or model or signals:
-            raise InputError("a step steer has no driver; drop --driver, --model and --signals")
+    """Simulate a double lane change, a path or a step steer. Failing it is a result, no error."""
+    vehicle = dm.Car.from_file(car) if car else dm.Car()
+    limits = {"delay": delay, "look_ahead": look_ahead}
+    limits = {name: value for name, value in limits.items() if value is not None}
+    if step_steer is not None:
+        if driver or model or signals or path or limits:
+            raise InputError("a step steer has no driver and no path; drop the options for those")
+        title = f"step steer of {step_steer:g} deg"
+        result = dm.step_steer(step_steer, speed, friction, car=vehicle)
+    else:
+        driver = driver or ("network" if model else "fuzzy")
+        chosen = _chosen(driver, model or [], signals, vehicle, encoding)
+        chosen = replace(chosen, **limits)  # type: ignore[arg-type]
+        title = f"{path or 'double lane change'}, {driver} driver, {chosen.delay:g} s late"
+        if path:
+            result = dm.follow_path(_points(path, encoding), chosen, speed, friction, car=vehicle)
         else:
-            result = dm.step_steer(step_steer, speed, friction)
-        picture = dm.plots.render(dm.plots.drive(result, dm.plots.figure()), format)
-    folder = out or unused_path("drive")
-    files = write_files(folder, {"log.csv": result.csv(), f"drive.{format}": picture})
+            result = dm.lane_change(chosen, speed, friction, car=vehicle)
+    picture = dm.plots.render(dm.plots.drive(result, dm.plots.figure()), format)
+    contents: dict[str, str | bytes] = {"log.csv": result.csv(), f"drive.{format}": picture}
+    files = list(map(str, write_files(out or unused_path("drive"), contents)))
 
-    measures = {
-        "clearance": (result.clearance, "m"),
-        "path_error": (result.path_error, "m"),
-        "peak_yaw_rate": (result.peak_yaw_rate, "deg/s"),
-        "peak_sideslip": (result.peak_sideslip, "deg"),
-    }
     if as_json:
         setting = {"driver": driver, "speed": speed, "friction": friction}
-        numbers = {name: value for name, (value, _) in measures.items()}
-        print_json({**setting, "passed": result.passed, **numbers, "files": list(map(str, files))})
-        return
-    manoeuvre = (
-        f"double lane change, {driver} driver" if driver else f"step steer of {step_steer:g} deg"
-    )
-    print(f"{manoeuvre}, {speed:g} km/h, friction {friction:g}")
-    print(f"{'passed':15}{'yes' if result.passed else 'no'}")
-    for name, (value, unit) in measures.items():
-        if value is not None:
-            print(f"{name.replace('_', ' '):15}{value:.3f} {unit}")
-    print("wrote", " and ".join(map(str, files)))
+        limits = {"delay": result.driver.delay, "look_ahead": result.driver.look_ahead}
+        numbers = {name: value for name, (value, _) in result.measures.items()}
+        print_json({**setting, **limits, "passed": result.passed, **numbers, "files": files})
+    else:
+        print(f"{title}, {speed:g} km/h, friction {friction:g}")
+        print_facts(result.facts())
+        print("wrote", " and ".join(files))
 
 
-def _mapping(path: Path) -> "dm.Mapping":
-    model = dm.load(path)
+def _chosen(
+    driver: str, models: list[Path], signals: str | None, car: "dm.Car", encoding: str | None
+) -> "dm.Driver":
+    from drivermodel.vehicle.drivers import DRIVERS
+
+    mappings = [_mapping(file) for file in models]
+    if driver in DRIVERS or not (Path(driver).suffix or Path(driver).exists()):
+        if signals:
+            raise InputError("--signals is for a driver in a model file or a .fis file")
+        if mappings and driver != "network":
+            raise InputError(f'--model is for the network driver or your rules, not for "{driver}"')
+        return dm.Driver.network(*mappings) if mappings else dm.Driver.of(driver, car)
+    own = dm.load(driver, encoding=encoding)
+    if mappings:
+        if not isinstance(own, dm.RuleBase):
+            raise InputError(f"--model is for a driver with rules, but {driver} holds none")
+        own = own.using(*mappings)
+    return dm.Driver.fuzzy(own, [name.strip() for name in signals.split(",")] if signals else None)
+
+
+def _mapping(file: Path) -> "dm.Mapping":
+    model = dm.load(file)
     if not isinstance(model, dm.Mapping):
-        raise InputError(f"{path} holds a bare network; a driver needs a mapping, as fit writes")
+        raise InputError(f"--model needs the mapping of one variable, but {file} holds {model!r}")
     return model
 
 
-def _chosen(driver: str, models: list[Path], signals: str | None) -> "Steerer":
-    mappings = [_mapping(path) for path in models]
-    if driver.lower().endswith(".fis"):
-        names = [name.strip() for name in signals.split(",")] if signals else None
-        return dm.Driver.fuzzy(dm.read_fis(driver).using(*mappings), names)
-    if signals:
-        raise InputError("--signals is for a driver in a .fis file")
-    if mappings and driver != "network":
-        raise InputError(f'--model is for the network driver or a .fis file, not for "{driver}"')
-    return dm.Driver.network(*mappings) if mappings else driver
+def _points(file: Path, encoding: str | None) -> "list[dm.Signal]":
+    """The columns x and y, or the only two."""
+    named = dm.list_channels(file, encoding=encoding)
+    bare = len(named) == 2 and not any(channel.name for channel in named)
+    return list(dm.read_logs(file, [0, 1] if bare else ["x", "y"], encoding=encoding))

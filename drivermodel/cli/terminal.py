@@ -18,7 +18,11 @@ MISSED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, unrounded.")]
 Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The log's text encoding, such as shift_jis.")
+    str | None, typer.Option(metavar="NAME", help="The file's text encoding, such as shift_jis.")
+]
+Span = Annotated[
+    tuple[float, float] | None,
+    typer.Option(metavar="START END", help="Use only this span of the log's time, in seconds."),
 ]
 
 
@@ -54,6 +58,12 @@ def _finite(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_facts(facts: dict[str, str]) -> None:
+    """Print what a value's ``facts`` gives: each heading with its text beside it."""
+    first, *rest = ([f"{heading} ", text] for heading, text in facts.items())
+    print_table(first, rest)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from drivermodel.base.errors import require_number
+from drivermodel.base.errors import InputError, require_choice, require_number
+from drivermodel.base.files import PathLike
 
 GRAVITY = 9.80665
 _MAX_WHEEL_ANGLE = math.radians(35)
@@ -44,6 +45,17 @@ class Car:
     def __post_init__(self) -> None:
         for parameter in fields(self):
             require_number(parameter.name, getattr(self, parameter.name), above=0)
+
+    @classmethod
+    def from_file(cls, path: PathLike) -> Self:
+        """A car from a TOML file with lines such as ``mass = 1700``. The rest keeps its default."""
+        from drivermodel.base.records import read_toml
+
+        given, known = read_toml(path), [parameter.name for parameter in fields(cls)]
+        try:
+            return cls(**{require_choice("key", key, known): given[key] for key in given})
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
 
     @property
     def wheelbase(self) -> float:

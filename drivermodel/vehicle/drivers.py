@@ -2,16 +2,12 @@
 
 import functools
 import math
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from drivermodel.base.arrays import Floats
-from drivermodel.base.errors import InputError, InputWarning, require_choice, require_number
-from drivermodel.base.units import convert
+from drivermodel.base.errors import InputError, require_choice, require_number
+from drivermodel.base.model import Model
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.mapping import fit
@@ -19,9 +15,11 @@ from drivermodel.mapping.mapping import Mapping
 from drivermodel.neural.network import Network
 from drivermodel.vehicle.car import Car
 from drivermodel.vehicle.presets import PRESETS
-from drivermodel.vehicle.view import KMH, UNITS, View
+from drivermodel.vehicle.steering import ModelSteering, factor
+from drivermodel.vehicle.view import KMH, View
 
 DRIVERS = ("preview", "fuzzy", "network")
+HUMAN_DELAY = 0.2
 
 _STEERING_TERMS = [*(f"R{k}" for k in range(6, 0, -1)), "ZE", *(f"L{k}" for k in range(1, 7))]
 # Steer to the aim (rows, NB to PB), and ease off as the car turns (columns, NB to PB).
@@ -46,25 +44,40 @@ STEERING_RULES = RuleBase.from_table(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Driver:
     """A law that turns a ``View`` into a steering-wheel angle in degrees, and its human limits.
 
+    The law is a function, or a model whose inputs are named after the signals of a ``View``.
     The driver aims ``look_ahead`` seconds down the road, and 2 m more. The wheel follows the law
-    ``delay`` seconds late, and at no more than ``max_rate`` degrees a second.
+    ``delay`` seconds late, and at no more than ``max_rate`` degrees a second. The delay is by
+    default the one that the model was learnt with, or else 0.2 s.
     """
 
     steer: Callable[[View], float]
-    look_ahead: float = 0.6
-    delay: float = 0.2
-    max_rate: float = 800.0
+    look_ahead: float
+    delay: float
+    max_rate: float
 
-    def __post_init__(self) -> None:
-        if not callable(self.steer):
-            raise InputError(f"a driver needs a function of a View, not {self.steer!r:.60}")
-        require_number("look_ahead", self.look_ahead, least=0, most=5)
-        require_number("delay", self.delay, least=0, most=5)
-        require_number("max_rate", self.max_rate, above=0)
+    def __init__(
+        self,
+        steer: Model | Callable[[View], float],
+        look_ahead: float = 0.6,
+        delay: float | None = None,
+        max_rate: float = 800.0,
+    ) -> None:
+        law = ModelSteering(steer) if isinstance(steer, Model) else steer
+        if not callable(law):
+            raise InputError(f"a driver needs a model or a function of a View, not {steer!r:.60}")
+        if delay is None:
+            learnt = law.model.delay if isinstance(law, ModelSteering) else None
+            delay = HUMAN_DELAY if learnt is None else learnt
+        vars(self).update(
+            steer=law,
+            look_ahead=require_number("look_ahead", look_ahead, least=0, most=5),
+            delay=require_number("delay", delay, least=0, most=5),
+            max_rate=require_number("max_rate", max_rate, above=0),
+        )
 
     @classmethod
     def preview(cls, car: Car | None = None) -> Self:
@@ -72,77 +85,33 @@ class Driver:
         return cls(functools.partial(_steer_for_arc, car or Car()), look_ahead=0.9)
 
     @classmethod
-    def fuzzy(cls, rules: RuleBase = STEERING_RULES, signals: Sequence[str] | None = None) -> Self:
-        """Steer by rules. Their inputs read ``signals``, or else the signals of their own names.
+    def fuzzy(cls, rules: Model = STEERING_RULES, signals: Sequence[str] | None = None) -> Self:
+        """Steer by a model. Its inputs read ``signals``, or else the signals of their own names.
 
         A signal is a field of ``View``; a minus sign before it reverses it.
         """
-        return cls(RuleSteering(rules, signals))
+        return cls(ModelSteering(rules, signals))
 
     @classmethod
     def network(cls, *mappings: Mapping) -> Self:
         """The fuzzy driver behind mappings; an input that is given none gets the default fit."""
-        given = {_input_for(mapping): mapping for mapping in mappings}
+        given = {mapping.name: mapping for mapping in map(_as_input, mappings)}
         if len(given) < len(mappings):
             raise InputError("two of the models are for the same input; give one for each")
-        inputs = [given.get(v.name) or Mapping(v, _default_net()) for v in STEERING_RULES.inputs]
-        signals = [variable.name for variable in STEERING_RULES.inputs]
-        return cls.fuzzy(STEERING_RULES.changed(inputs=inputs), signals)
+        nets = [given.get(v.name) or Mapping(v, _default_net()) for v in STEERING_RULES.inputs]
+        return cls(STEERING_RULES.using(*nets))
 
     @classmethod
     def of(cls, driver: "Steerer", car: Car | None = None) -> "Driver":
-        """A driver from its name, a rule base or a steering law."""
+        """A driver from its name, a model or a steering law."""
         if isinstance(driver, str):
             if require_choice("driver", driver, DRIVERS) == "preview":
                 return cls.preview(car)
             return cls.fuzzy() if driver == "fuzzy" else cls.network()
-        if isinstance(driver, RuleBase):
-            return cls.fuzzy(driver)
         return driver if isinstance(driver, Driver) else cls(driver)
 
 
-Steerer = str | Driver | RuleBase | Callable[[View], float]
-
-
-class RuleSteering:
-    """A rule base as a steering law. A variable that states its unit gets values in that unit."""
-
-    def __init__(self, rules: RuleBase, signals: Sequence[str] | None) -> None:
-        names = [variable.name for variable in rules.inputs]
-        if len(rules.outputs) != 1:
-            raise InputError(
-                f"a driver needs one output, the steering-wheel angle, not {len(rules.outputs)}"
-            )
-        if signals is None and not set(names) <= set(UNITS):
-            raise InputError(
-                f"say which signal each of the inputs {', '.join(names)} reads (--signals), "
-                f"or name them after the signals: {', '.join(UNITS)}"
-            )
-        signals = names if signals is None else signals
-        if len(signals) != len(names):
-            raise InputError(f"the inputs {', '.join(names)} need a signal each, not {signals}")
-        self.rules = rules
-        self._feeds = list(map(_feed, signals, rules.inputs))
-        self._degrees = _scale(rules.outputs[0].unit, "deg")
-
-    def __call__(self, view: View) -> float:
-        inputs = [getattr(view, signal) * scale for signal, scale in self._feeds]
-        return float(self.rules([inputs])[0, 0]) * self._degrees
-
-    def memberships(self, log: dict[str, Floats]) -> list[tuple[Variable, Floats]]:
-        """Each input, with the memberships that the rules were given during a drive."""
-        inputs = zip(self.rules.inputs, self.rules.fuzzifiers, self._feeds, strict=True)
-        return [(v, fuzzify(log[signal] * scale)) for v, fuzzify, (signal, scale) in inputs]
-
-
-def _feed(signal: str, variable: Variable) -> tuple[str, float]:
-    """The field of ``View`` that an input reads, and the factor on it."""
-    name = require_choice("signal", str(signal).removeprefix("-"), UNITS)
-    return name, _scale(UNITS[name], variable.unit) * (1 if name == signal else -1)
-
-
-def _scale(source: str | None, target: str | None) -> float:
-    return float(convert(np.ones(1), source, target)[0]) if source and target else 1.0
+Steerer = str | Driver | Model | Callable[[View], float]
 
 
 def _steer_for_arc(car: Car, view: View) -> float:
@@ -156,8 +125,11 @@ def _default_net() -> Network:
     return fit(PRESETS["yaw_rate"], seed=0).network
 
 
-def _input_for(mapping: Mapping) -> str:
-    """The input that a user's mapping serves: the one of its name, or yaw rate by its unit."""
+def _as_input(mapping: Mapping) -> Mapping:
+    """A user's mapping under the name and the unit of the input that it serves.
+
+    That is the input of its name, or yaw rate if its unit says so.
+    """
     if not isinstance(mapping, Mapping):
         raise InputError(f"the network driver takes trained mappings, not {mapping!r:.60}")
     variable = mapping.variable
@@ -165,21 +137,10 @@ def _input_for(mapping: Mapping) -> str:
     names = [known.name for known in STEERING_RULES.inputs]
     if name not in names:
         raise InputError(f'the driver reads {" and ".join(names)}, but the model maps "{name}"')
-    wanted = STEERING_RULES.input(name)
-    count = len(wanted.terms)
-    if len(variable.terms) != count or not variable.low < 0 < variable.high:
-        raise InputError(
-            f"the driver needs {count} terms of {name} on both sides of 0, but the model has "
-            f"{len(variable.terms)} from {variable.low:g} to {variable.high:g}"
-        )
-    probes = np.linspace(wanted.low, wanted.high, 101)
-    if not np.allclose(
-        variable(probes * _scale(wanted.unit, variable.unit)), wanted(probes), atol=1e-3
-    ):
-        warnings.warn(
-            f"the driver's table was made for even terms of {name} from {wanted.low:g} to "
-            f"{wanted.high:g} {wanted.unit}; the model's terms differ, so it steers differently",
-            InputWarning,
-            stacklevel=2,
-        )
-    return name
+    if not variable.low < 0 < variable.high:
+        raise InputError(f"the driver needs {name} on both sides of 0, not {variable.extent}")
+    unit = STEERING_RULES.input(name).unit
+    scale = factor(variable.unit, unit)
+    low, high = variable.low * scale, variable.high * scale
+    terms = variable.respaced(low=low, high=high).terms
+    return Mapping(Variable(name, low, high, terms, unit), mapping.network)

@@ -1,4 +1,4 @@
-"""The driver in the loop: a double lane change and a step steer."""
+"""The driver in the loop: a double lane change, a step steer, and a path of the user's own."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,12 +8,19 @@ from itertools import count
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_number
+from drivermodel.base.summary import Summarised
+from drivermodel.base.tables import csv_bytes
+from drivermodel.base.units import with_unit
+from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.vehicle import track
 from drivermodel.vehicle.car import Car, State
-from drivermodel.vehicle.drivers import Driver, RuleSteering, Steerer
+from drivermodel.vehicle.drivers import Driver, Steerer
 from drivermodel.vehicle.presets import PRESETS
+from drivermodel.vehicle.route import Route
+from drivermodel.vehicle.steering import ModelSteering
 from drivermodel.vehicle.view import KMH, UNITS, View
 
 DRY, WET = 0.9, 0.5
@@ -22,13 +29,19 @@ SPIN = 45.0  # the sideslip, in degrees, at which a drive ends
 _NEAREST_AIM = 2.0
 _RUN_UP, _RUN_OUT = 30.0, 10.0
 _STEP_START, _STEP_END = 0.5, 5.0
+#: Metres from a path: a car beyond the first has left its lane, and beyond the second is lost.
+HALF_A_LANE, _LOST = 1.75, 10.0
+MAX_STEPS = 1_000_000
+
+Sight = Callable[[float, float, float, float], tuple[float, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class Drive:
+class Drive(Summarised):
     """The result of a manoeuvre. ``log`` holds each signal of ``View`` as an array.
 
-    ``clearance`` and ``path_error`` are in metres, and ``None`` where there are no cones.
+    ``clearance`` and ``path_error`` are in metres, and ``None`` where there are no cones or there
+    is no path. ``path`` holds the points of a path that the user gave.
     """
 
     passed: bool
@@ -37,6 +50,7 @@ class Drive:
     log: dict[str, Floats] = field(repr=False)
     car: Car = field(repr=False)
     driver: Driver = field(repr=False)
+    path: Floats | None = field(default=None, repr=False)
 
     @property
     def peak_yaw_rate(self) -> float:
@@ -50,15 +64,33 @@ class Drive:
 
     def memberships(self) -> list[tuple[Variable, Floats]]:
         """Each input of the driver's rules with its memberships; without rules, the yaw rate's."""
-        if isinstance(self.driver.steer, RuleSteering):
-            return self.driver.steer.memberships(self.log)
+        law = self.driver.steer
+        if isinstance(law, ModelSteering) and isinstance(rules := law.model, RuleBase):
+            seen = zip(rules.fuzzifiers, law.seen(self.log), strict=True)
+            return [(fuzzify.variable, fuzzify(values)) for fuzzify, values in seen]
         return [(PRESETS["yaw_rate"], PRESETS["yaw_rate"](self.log["yaw_rate"]))]
 
     def csv(self) -> str:
         """The log as the text of a CSV file, with units in its header."""
-        rows = np.column_stack(list(self.log.values())).tolist()
-        header = ",".join(f"{name} ({UNITS[name]})" for name in self.log)
-        return "\n".join([header, *(",".join(f"{x:.9g}" for x in row) for row in rows), ""])
+        labels = [with_unit(name, UNITS[name]) for name in self.log]
+        return csv_bytes(labels, np.column_stack(list(self.log.values()))).decode()
+
+    @property
+    def measures(self) -> dict[str, tuple[float | None, str]]:
+        """The figures that judge a drive, each with its unit."""
+        return {
+            "clearance": (self.clearance, "m"),
+            "path_error": (self.path_error, "m"),
+            "peak_yaw_rate": (self.peak_yaw_rate, "deg/s"),
+            "peak_sideslip": (self.peak_sideslip, "deg"),
+        }
+
+    def facts(self) -> dict[str, str]:
+        return {"passed": "yes" if self.passed else "no"} | {
+            name.replace("_", " "): f"{value:.3f} {unit}"
+            for name, (value, unit) in self.measures.items()
+            if value is not None
+        }
 
 
 def lane_change(
@@ -71,8 +103,8 @@ def lane_change(
 ) -> Drive:
     """Drive the double lane change at ``speed`` km/h. It is passed if no cone is touched.
 
-    ``driver`` is ``preview``, ``fuzzy`` or ``network``, a ``Driver``, a ``RuleBase``, or a
-    function from a ``View`` to a steering-wheel angle in degrees.
+    ``driver`` is ``preview``, ``fuzzy`` or ``network``, a ``Driver``, a model, or a function
+    from a ``View`` to a steering-wheel angle in degrees.
 
     >>> lane_change("preview", 60).passed, lane_change("preview", 120, WET).passed
     (True, False)
@@ -82,7 +114,7 @@ def lane_change(
     driver = Driver.of(driver, car)
     finish = track.LENGTH + _RUN_OUT
     patience = 2 * (_RUN_UP + finish) / (speed * KMH)
-    views = _views(car, driver, track.path, State(x=-_RUN_UP), speed, friction, step)
+    views = _views(car, driver, track.sight, State(x=-_RUN_UP), speed, friction, step)
     log = _log(views, lambda v: v.x >= finish or abs(v.heading) >= 90 or v.time >= patience)
     clearance = track.clearance(car, log["x"], log["y"], np.radians(log["heading"]))
     passed = bool(clearance >= 0 and log["x"][-1] >= finish)
@@ -103,9 +135,49 @@ def step_steer(
     lock = math.degrees(car.lock)
     angle = require_number("the steering-wheel angle in degrees", angle, least=-lock, most=lock)
     robot = Driver(lambda view: angle * (view.time >= _STEP_START), delay=0)
-    views = _views(car, robot, lambda _: (0.0, 0.0), State(), speed, friction, step)
+    views = _views(car, robot, _straight_road, State(), speed, friction, step)
     log = _log(views, lambda view: view.time >= _STEP_END)
     return Drive(bool(abs(log["sideslip"][-1]) < SPIN), None, None, log, car, robot)
+
+
+def follow_path(
+    path: Values,
+    driver: Steerer = "fuzzy",
+    speed: float = 60.0,
+    friction: float = DRY,
+    *,
+    car: Car | None = None,
+    step: float = 0.01,
+) -> Drive:
+    """Drive along points ``x, y``, from the first one on, at ``speed`` km/h.
+
+    It is passed if the car reaches the end, and is never more than 1.75 m from the path.
+
+    >>> follow_path([[0, 0], [50, 0], [100, 2]], "preview").passed
+    True
+    """
+    car = car or Car()
+    _check(car, speed, friction, step)
+    driver, route = Driver.of(driver, car), Route(path)
+    seconds = route.length / (speed * KMH)
+    if not seconds <= MAX_STEPS * step:
+        raise InputError(
+            f"a path of {route.length:,.0f} m takes {seconds:,.0f} s at this speed, past the limit "
+            f"of {MAX_STEPS * step:,.0f} s; check that x and y are in metres, or drive a part"
+        )
+
+    def done(view: View) -> bool:
+        lost = abs(view.lateral_offset) > _LOST or abs(view.heading_error) >= 135
+        return route.progress >= route.length or lost or view.time > 2 * seconds
+
+    log = _log(_views(car, driver, route.sight, State(*route.at(0)), speed, friction, step), done)
+    error = float(np.abs(log["lateral_offset"]).max())
+    passed = route.progress >= route.length and error <= HALF_A_LANE
+    return Drive(passed, None, error, log, car, driver, route.points)
+
+
+def _straight_road(x: float, y: float, heading: float, reach: float) -> tuple[float, ...]:
+    return y, heading, math.atan2(-y, reach) - heading, reach
 
 
 def _check(car: Car, speed: float, friction: float, step: float) -> None:
@@ -126,7 +198,7 @@ def _check(car: Car, speed: float, friction: float, step: float) -> None:
 def _views(
     car: Car,
     driver: Driver,
-    path: Callable[[float], tuple[float, float]],
+    sight: Sight,
     state: State,
     kmh: float,
     friction: float,
@@ -143,8 +215,7 @@ def _views(
     for tick in count():
         x, y, heading, sideslip, yaw_rate = state
         lateral, _ = car.accelerations(sideslip, yaw_rate, math.radians(wheel), speed, friction)
-        path_y, direction = path(x)
-        aim = math.atan2(path(x + reach)[0] - y, reach) - heading
+        offset, heading_error, aim_angle, aim_distance = sight(x, y, heading, reach)
         view = View(
             time=tick * step,
             speed=kmh,
@@ -155,13 +226,15 @@ def _views(
             sideslip=math.degrees(sideslip),
             lateral_acceleration=lateral,
             steering_wheel_angle=wheel,
-            lateral_offset=y - path_y,
-            heading_error=math.degrees(heading - direction),
-            aim_angle=math.degrees(aim),
-            aim_distance=reach,
+            lateral_offset=offset,
+            heading_error=math.degrees(heading_error),
+            aim_angle=math.degrees(aim_angle),
+            aim_distance=aim_distance,
         )
         yield view
-        decision = require_number(f"the driver's steering at {view.time:g} s", driver.steer(view))
+        decision = driver.steer(view)
+        if type(decision) is not float or not math.isfinite(decision):
+            decision = require_number(f"the driver's steering at {view.time:g} s", decision)
         decisions.append(min(max(decision, -lock), lock))
         wanted = part * decisions[tick] + (1 - part) * decisions[tick + 1]
         turn = min(max(wanted - wheel, -most), most)

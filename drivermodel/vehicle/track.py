@@ -36,10 +36,20 @@ def path(x: float) -> tuple[float, float]:
     """The ``y`` and the direction of the path: the lanes' centres, joined by half cosines."""
     y = slope = 0.0
     for start, end, shift in _SWINGS:
-        phase = math.pi * min(max((x - start) / (end - start), 0.0), 1.0)
-        y += shift * (1 - math.cos(phase)) / 2
-        slope += shift * math.sin(phase) * math.pi / (2 * (end - start))
+        if x >= end:
+            y += shift
+        elif x > start:
+            phase = math.pi * (x - start) / (end - start)
+            y += shift * (1 - math.cos(phase)) / 2
+            slope += shift * math.sin(phase) * math.pi / (2 * (end - start))
     return y, math.atan(slope)
+
+
+def sight(x: float, y: float, heading: float, reach: float) -> tuple[float, ...]:
+    """A car's offset and heading error, and the angle and the distance to its aim point."""
+    beside, direction = path(x)
+    aim = math.atan2(path(x + reach)[0] - y, reach)
+    return y - beside, heading - direction, aim - heading, reach
 
 
 def corners(car: Car, x: Floats, y: Floats, heading: Floats) -> Floats:

@@ -20,7 +20,7 @@ def test_each_driver_passes_at_60_and_fails_at_130_in_the_wet(driver):
 @pytest.mark.parametrize("driver", ["preview", "fuzzy"])
 @pytest.mark.parametrize("speed", [30, 60, 80])
 def test_a_driver_settles_on_a_straight_road(driver, speed):
-    straight, aside = (lambda x: (0, 0)), State(y=0.3)
+    straight, aside = manoeuvres._straight_road, State(y=0.3)
     views = manoeuvres._views(dm.Car(), dm.Driver.of(driver), straight, aside, speed, 0.9, 0.01)
     log = manoeuvres._log(views, lambda view: view.time >= 10)
     assert np.abs(log["y"][-200:]).max() < 1e-3
