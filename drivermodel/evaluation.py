@@ -1,23 +1,21 @@
 """A model's outputs for given values or for each row of a log, in the model's own units."""
 
-import csv
-import io
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from drivermodel.base.arrays import Floats, as_floats, as_rows
+from drivermodel.base.arrays import Floats, as_floats
+from drivermodel.base.columns import Values, columns_of, take
 from drivermodel.base.errors import InputError, InputWarning
-from drivermodel.base.files import PathLike, csv_text
+from drivermodel.base.files import PathLike
 from drivermodel.base.model import Model, Quantity
+from drivermodel.base.tables import csv_bytes
 from drivermodel.base.units import convert
 
 Units = str | Sequence[str | None] | None
-_ROWS_AT_A_TIME = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +44,10 @@ class Evaluation:
 
     def csv(self) -> str:
         """A header and one line for each row, in digits that read back exactly."""
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerow(map(csv_text, self.labels))
-        line = ",".join(["%r"] * len(self.labels)) + "\n"
-        for start in range(0, len(self.values), _ROWS_AT_A_TIME):
-            rows = slice(start, start + _ROWS_AT_A_TIME)
-            block = np.hstack([self.values[rows], self.results[rows]])
-            text.write(line * len(block) % tuple(block.ravel().tolist()))
-        return text.getvalue()
+        return csv_bytes(self.labels, self.values, self.results).decode()
 
 
-def evaluate(model: Model, values: ArrayLike, units: Units = None) -> Evaluation:
+def evaluate(model: Model, values: Values, units: Units = None) -> Evaluation:
     """The outputs for rows of values, which are converted if ``units`` says what they are in.
 
     A flat list holds one row after another.
@@ -66,17 +57,22 @@ def evaluate(model: Model, values: ArrayLike, units: Units = None) -> Evaluation
     [[90.0]]
     """
     inputs = model.inputs
-    table = as_floats("values", values)
-    if table.ndim < 2:
-        if table.size % len(inputs):
-            raise _miscounted("value", table.size, inputs)
-        table = table.reshape(-1, len(inputs))
-    columns = list(as_rows("values", table, len(inputs)).T)
-    for k, unit in enumerate(_one_each("unit", units, inputs)):
+    stated = _one_each("unit", units, inputs)
+    pairs = list(zip(inputs, stated, strict=True))
+    if columns_of(values) is None:
+        values = as_floats("values", values)
+        if values.ndim < 2:
+            if values.size % len(inputs):
+                raise _miscounted("value", values.size, inputs)
+            values = values.reshape(-1, len(inputs))
+    elif any(stated):
+        values = take([Quantity(one.name, unit=unit or one.unit) for one, unit in pairs], values)
+    columns = list(model.rows(values).T)
+    for k, (one, unit) in enumerate(pairs):
         if unit:
-            if (own := inputs[k].unit) is None:
-                raise InputError(f'"{inputs[k].name}" has no unit to convert {unit} to')
-            columns[k] = convert(columns[k], unit, own)
+            if one.unit is None:
+                raise InputError(f'"{one.name}" has no unit to convert {unit} to')
+            columns[k] = convert(columns[k], unit, one.unit)
     return _evaluate(model, columns)
 
 
