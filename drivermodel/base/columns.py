@@ -13,6 +13,7 @@ from drivermodel.base.arrays import Floats, as_floats
 from drivermodel.base.errors import InputError, suggest
 from drivermodel.base.labels import folded, name_and_unit
 from drivermodel.base.signal import Signal
+from drivermodel.base.units import convert
 
 #: Numbers, a ``Signal``, a Series, a list of either, a DataFrame, or a dict from names to any.
 Values = Any
@@ -40,7 +41,20 @@ class Column(NamedTuple):
         if isinstance(self.values, Signal):
             return self.values
         name, unit = name_and_unit(self.label)
-        return Signal(name, np.atleast_1d(as_floats(f'"{self.label}"', self.values)), unit)
+        values = np.atleast_1d(as_floats(f'"{self.label}"', self.values))
+        return Signal(name, values, unit, _seconds(getattr(self.values, "index", None)))
+
+
+def _seconds(index: Any) -> Floats | None:
+    """The times of a Series, if its index holds clock times or is named like ``time (s)``."""
+    if not hasattr(index, "dtype") or len(index) == 0:
+        return None
+    if index.dtype.kind in "mM":
+        return as_floats("the times", (index - index.min()).total_seconds())
+    name, unit = name_and_unit(str(index.name))
+    if folded(name) not in ("t", "time") or index.dtype.kind not in "iuf":
+        return None
+    return convert(as_floats("the times", index), unit or "s", "s")
 
 
 def columns_of(values: Values) -> list[Column] | None:

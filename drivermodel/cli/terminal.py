@@ -24,6 +24,9 @@ Span = Annotated[
     tuple[float, float] | None,
     typer.Option(metavar="START END", help="Use only this span of the log's time, in seconds."),
 ]
+Time = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The log's time column, if it is not found.")
+]
 
 
 def in_options(message: str) -> str:
@@ -62,7 +65,7 @@ def _finite(value: object) -> object:
 
 def print_facts(facts: dict[str, str]) -> None:
     """Print what a value's ``facts`` gives: each heading with its text beside it."""
-    first, *rest = ([f"{heading} ", text] for heading, text in facts.items())
+    first, *rest = facts.items()
     print_table(first, rest)
 
 

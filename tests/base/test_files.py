@@ -38,10 +38,10 @@ def test_a_locked_file_is_named_and_nothing_changes(tmp_path, monkeypatch, step)
     dm.write_files(tmp_path, {"model.json": "old", "history.csv": "old"})
     before, real = contents(tmp_path), getattr(Path, step)
 
-    def locked(self, other="r", *rest, **options):
-        if (self.name, other) == ("history.csv", "r+b") or str(other).endswith("history.csv"):
+    def locked(self, *given, **options):
+        if (self.name, *given) == ("history.csv", "r+b") or tmp_path / "history.csv" in given:
             raise PermissionError(13, "Permission denied")
-        return real(self, other, *rest, **options)
+        return real(self, *given, **options)
 
     monkeypatch.setattr(Path, step, locked)
     with pytest.raises(PermissionError, match=r"close it.*history\.csv"):

@@ -77,7 +77,7 @@ def test_rules_get_signals_in_their_own_units_and_signs():
     ("variable", "message"),
     [
         (dm.PRESETS["sideslip"], 'the model maps "sideslip"'),
-        (dm.Variable.even("yaw_rate", -30, 30, 5), "needs 7 terms"),
+        (dm.Variable.even("yaw_rate", -30, 30, 5), "need 7 terms"),
     ],
 )
 def test_a_model_must_fit_the_table(variable, message):
