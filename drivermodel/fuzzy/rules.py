@@ -10,7 +10,13 @@ import numpy as np
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.columns import Values
-from drivermodel.base.errors import InputError, InputWarning, require_choice, require_count
+from drivermodel.base.errors import (
+    InputError,
+    InputWarning,
+    require_choice,
+    require_count,
+    require_number,
+)
 from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy.inference import (
     DEFUZZIFIERS,
@@ -44,7 +50,7 @@ MAX_RULES = 100_000
 _BLOCK = 1 << 16  # firing strengths at a time: they stay in cache, and Ctrl-C gets its turn
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class RuleBase(StoredModel):
     """Turns rows of inputs into rows of outputs by fuzzy rules. It keeps no state.
 
@@ -71,7 +77,8 @@ class RuleBase(StoredModel):
     implication: str
     aggregation: str
     defuzzifier: str
-    resolution: int
+    resolution: int | None
+    delay: float | None
     comments: tuple[str, ...] = field(repr=False, compare=False)
     fuzzifiers: tuple[Fuzzifier, ...] = field(repr=False, init=False)
 
@@ -82,7 +89,8 @@ class RuleBase(StoredModel):
         rules: str | Iterable[str | Rule],
         *,
         name: str = "rules",
-        resolution: int = RESOLUTION,
+        resolution: int | None = None,
+        delay: float | None = None,
         comments: Iterable[str] = (),
         **methods: str,
     ) -> None:
@@ -90,13 +98,16 @@ class RuleBase(StoredModel):
         variables = tuple(map(_variable_of, fuzzifiers))
         if not variables:
             raise InputError("a rule base needs at least one input")
+        if resolution is not None:
+            resolution = require_count("resolution", resolution, 2, MAX_RESOLUTION)
         vars(self).update(
             _checked_methods(outputs, methods),
             inputs=variables,
             outputs=outputs,
             rules=_checked_rules(rules, variables, outputs),
             name=str(name),
-            resolution=require_count("resolution", resolution, 2, MAX_RESOLUTION),
+            resolution=resolution,
+            delay=None if delay is None else require_number("delay", delay, least=0),
             comments=tuple(comments),
             fuzzifiers=fuzzifiers,
         )
@@ -138,7 +149,7 @@ class RuleBase(StoredModel):
         middles = [(output.low + output.high) / 2 for output in self.outputs]
         out = np.array(middles).repeat(len(x)).reshape(len(middles), len(x))
         silent = [0] * len(out)
-        rows = 1 + _BLOCK // max(len(self.rules), self.resolution)
+        rows = 1 + _BLOCK // max(len(self.rules), self.resolution or RESOLUTION)
         for start in range(0, len(x), rows):
             block = x[start : start + rows]
             strengths = self.strengths(block)
@@ -196,8 +207,39 @@ class RuleBase(StoredModel):
         """The rules in words."""
         return tuple(format_rule(rule, self.inputs, self.outputs) for rule in self.rules)
 
+    @property
+    def nets(self) -> tuple[Fuzzifier, ...]:
+        """The mappings that stand in for inputs."""
+        return tuple(one for one in self.fuzzifiers if not isinstance(one, Variable))
+
+    @cached_property
+    def exact(self) -> Self:
+        """The same rules without nets."""
+        return self.changed(inputs=self.inputs) if self.nets else self
+
+    @property
+    def caution(self) -> str | None:
+        return "; ".join(net.caution for net in self.nets if net.caution) or None
+
+    def facts(self) -> dict[str, str]:
+        rules = f"{len(self.rules):,}, {self.kind.title()}, with {self.defuzzifier}"
+        return {"rules": rules} | super().facts()
+
     def content(self) -> dict[str, Any]:
-        raise InputError("a rule base has no model file; write it as a .fis file")
+        return {
+            "kind": "rules",
+            **{key: getattr(self, key) for key in ("name", "delay", "resolution")},
+            "methods": {key: getattr(self, key) for key in MAMDANI_METHODS},
+            "comments": list(self.comments),
+            "inputs": [fuzzifier.content() for fuzzifier in self.fuzzifiers],
+            "outputs": [output.content() for output in self.outputs],
+            "rules": [vars(rule) for rule in self.rules],
+        }
+
+    def __repr__(self) -> str:
+        inputs, outputs = (", ".join(v.name for v in side) for side in (self.inputs, self.outputs))
+        rules = f"{len(self.rules):,} {self.kind.title()} rules{' behind nets' * bool(self.nets)}"
+        return f"<RuleBase {self.name!r}, {rules}, from {inputs!r} to {outputs!r}>"
 
     def _place(self, name: str) -> int:
         return position("input", name, [variable.name for variable in self.inputs])
@@ -224,7 +266,7 @@ class RuleBase(StoredModel):
             if isinstance(output, SugenoOutput):
                 table = output.planes(len(self.inputs))
             else:
-                grid = np.linspace(output.low, output.high, self.resolution)
+                grid = np.linspace(output.low, output.high, self.resolution or RESOLUTION)
                 table = np.array([grid, *output(grid).T])
             found.append((np.array([rule.conclusions[k] for rule in self.rules], np.int64), table))
         return found
@@ -236,7 +278,7 @@ class RuleBase(StoredModel):
         if self.kind == "sugeno":
             return fill_sugeno(strengths, terms, x, table, defuzzifier, out)
         methods = OPERATORS.index(self.implication), OPERATORS.index(self.aggregation), defuzzifier
-        scratch = np.empty(self.resolution)
+        scratch = np.empty(table.shape[1])
         return fill_mamdani(strengths, terms, table[0], table[1:], *methods, scratch, out)
 
 

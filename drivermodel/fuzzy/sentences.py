@@ -1,7 +1,7 @@
 """One rule, as numbers and as a sentence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from drivermodel.base.errors import (
@@ -12,7 +12,7 @@ from drivermodel.base.errors import (
     suggest,
 )
 from drivermodel.fuzzy.sugeno import SugenoOutput
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.fuzzy.variable import MAX_TERMS, Variable
 
 Output = Variable | SugenoOutput
 
@@ -38,8 +38,8 @@ class Rule:
     def __post_init__(self) -> None:
         require_choice("connective", self.connective, ("and", "or"))
         vars(self).update(
-            conditions=tuple(self.conditions),
-            conclusions=tuple(self.conclusions),
+            conditions=_whole(self.conditions),
+            conclusions=_whole(self.conclusions),
             weight=require_number("a rule's weight", self.weight, least=0, most=1),
         )
         if not any(self.conditions):
@@ -58,6 +58,12 @@ class Rule:
             require_count(f'the term of "{variable.name}"', term, -count, count)
             if term < 0 and isinstance(variable, SugenoOutput):
                 raise InputError(f'"{variable.name}" is a Sugeno output, which cannot be negated')
+
+
+def _whole(terms: Iterable[int]) -> tuple[int, ...]:
+    return tuple(
+        k if type(k) is int else require_count("a term", k, -MAX_TERMS, 10**9) for k in terms
+    )
 
 
 def position(kind: str, name: str, names: Sequence[str]) -> int:

@@ -1,8 +1,9 @@
 """The output of a Sugeno rule base, whose terms are numbers instead of fuzzy sets."""
 
-from collections.abc import Iterable, Mapping
+from collections import abc
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,14 +43,14 @@ class SugenoOutput(Quantity):
         name: str,
         low: float,
         high: float,
-        terms: Mapping[str, ArrayLike] | Iterable[tuple[str, ArrayLike]],
+        terms: abc.Mapping[str, ArrayLike] | Iterable[tuple[str, ArrayLike]],
         unit: str | None = None,
     ) -> None:
         low = require_number("the low end of the range", low)
         high = require_number("the high end of the range", high, least=low)
         levels = tuple(
             SugenoTerm(label, tuple(require_finite(label, as_floats(label, p).ravel()).tolist()))
-            for label, p in (terms.items() if isinstance(terms, Mapping) else terms)
+            for label, p in (terms.items() if isinstance(terms, abc.Mapping) else terms)
         )
         if not all(isinstance(text, str) for text in (name, unit or "", *dict(levels))):
             raise InputError(f"the names and the unit of output {name!r} must be text")
@@ -59,6 +60,13 @@ class SugenoOutput(Quantity):
     def names(self) -> tuple[str, ...]:
         """The names of the terms."""
         return tuple(term.name for term in self.terms)
+
+    def content(self) -> dict[str, Any]:
+        """The plain data of a model file."""
+        levels = [term._asdict() for term in self.terms]
+        return {key: getattr(self, key) for key in ("name", "unit", "low", "high")} | {
+            "levels": levels
+        }
 
     def planes(self, inputs: int) -> Floats:
         """A row for each term: its slopes along that many inputs, then its constant."""

@@ -1,6 +1,7 @@
 """A variable: a vehicle signal's range and its linguistic terms."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -28,6 +29,15 @@ class Fuzzifier(Model):
     """A model from one signal to its memberships: a variable, or what stands in for one."""
 
     variable: "Variable"
+
+    @property
+    def worst_error(self) -> float:
+        """How far a membership can be from the variable's own."""
+        return 0.0
+
+    @abstractmethod
+    def content(self) -> dict[str, Any]:
+        """The plain data of a model file."""
 
     def __call__(self, values: Values) -> Floats:
         """Memberships, in the shape of ``values`` with a last axis of terms. A gap gives NaN."""
@@ -161,7 +171,6 @@ class Variable(Quantity, Fuzzifier):
         return out
 
     def content(self) -> dict[str, Any]:
-        """This variable as the plain data of a model file."""
         terms = [vars(term) | {"parameters": list(term.parameters)} for term in self.terms]
         keys = ("name", "unit", "low", "high", "clamp")
         return {key: getattr(self, key) for key in keys} | {"terms": terms}

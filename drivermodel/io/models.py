@@ -10,11 +10,12 @@ from drivermodel.base.model import MODEL_FORMAT, MODEL_VERSION, Model
 from drivermodel.base.records import parse_record, require_known_version
 from drivermodel.io.fis.reader import read_fis
 from drivermodel.io.model_file import MappingRecord, NetworkRecord
+from drivermodel.io.rules_file import RulesRecord
 from drivermodel.io.variables import load_variable
 from drivermodel.vehicle.presets import PRESETS
 
 MAX_MODEL_MEGABYTES = 100
-_KINDS: dict[str, Any] = {"mapping": MappingRecord, "network": NetworkRecord}
+_KINDS: dict[str, Any] = {"mapping": MappingRecord, "network": NetworkRecord, "rules": RulesRecord}
 
 
 def load(spec: PathLike, *, encoding: str | None = None) -> Model:

@@ -32,7 +32,7 @@ def _one_step() -> Result:
     aim, yaw = map(dm.to_antecedent, RULES.inputs)
     (output,) = RULES.outputs
     assert isinstance(output, dm.Variable)
-    grid = np.linspace(output.low, output.high, RULES.resolution)
+    grid = np.linspace(output.low, output.high, 101)
     steering = control.Consequent(grid, output.name)
     for name, curve in zip(output.names, output(grid).T, strict=True):
         steering[name] = curve
@@ -65,7 +65,7 @@ def _batch(samples: int) -> Result:
 
         dm.write_fis(RULES, Path(folder, "rules.fis"))
         engine = fuzzylite("-i rules.fis -if fis -of fll -decimals 9")
-        engine = engine.replace("Centroid 100", f"Centroid {RULES.resolution}")
+        engine = engine.replace("Centroid 100", "Centroid 101")
         Path(folder, "rules.fll").write_text(engine, "utf-8")
         np.savetxt(Path(folder, "x.fld"), x)
         answers = fuzzylite("-i rules.fll -if fll -of fld -d x.fld -dheader false -dinputs false")

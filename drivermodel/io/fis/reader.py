@@ -77,7 +77,9 @@ def _rule_base(sections: dict[str, Section], comments: list[str]) -> RuleBase:
             rules[-1].check(inputs, outputs)
     with at_line(system.start):
         plain = RuleBase(inputs, outputs, rules, name=name, comments=comments, **methods)
-    return system.read_note(lambda note: plain.changed(**_facts(note, "name", "resolution")), plain)
+    return system.read_note(
+        lambda note: plain.changed(**_facts(note, "name", "resolution", "delay")), plain
+    )
 
 
 def _numbered(sections: dict[str, Section], role: str) -> list[Section]:

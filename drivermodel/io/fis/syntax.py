@@ -81,7 +81,9 @@ class Section:
                 note = json.loads(self.note[1])
                 json.dumps(note, ensure_ascii=False).encode()  # an escape can name half a character
                 if note["check"] != checksum(text for _, text in self.lines):
-                    note = {key: note[key] for key in ("unit", "resolution") if key in note}
+                    note = {
+                        key: note[key] for key in ("unit", "resolution", "delay") if key in note
+                    }
                 return build(note)
             except (ValueError, TypeError, KeyError, RecursionError) as error:
                 raise InputError(f"this comment is damaged ({error}); delete it") from None

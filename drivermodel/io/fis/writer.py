@@ -12,7 +12,7 @@ import numpy as np
 
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, write_file
-from drivermodel.fuzzy.rules import RESOLUTION, RuleBase
+from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.sugeno import SugenoOutput, SugenoTerm
 from drivermodel.fuzzy.terms import Term
@@ -69,8 +69,8 @@ def _system(rules: RuleBase) -> list[str]:
         f"NumRules={len(rules.rules)}",
         *(f"{key}='{getattr(rules, argument)}'" for key, argument in METHOD_KEYS.items()),
     ]
-    written = {"name": name, "resolution": RESOLUTION}
-    return _section("System", lines, written, {"name": rules.name, "resolution": rules.resolution})
+    written = {"name": name, "resolution": None, "delay": None}
+    return _section("System", lines, written, {key: getattr(rules, key) for key in written})
 
 
 def _variable(title: str, variable: Output, name: str) -> list[str]:
