@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import require_number
-from drivermodel.classic.samples import pairs
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Run
+from drivermodel.neural.samples import pairs
 from drivermodel.neural.trainers import GradientDescent, Online
 from drivermodel.neural.training import train
 
@@ -33,8 +33,8 @@ class Adaline:
     @classmethod
     def fit(
         cls,
-        x: ArrayLike,
-        t: ArrayLike,
+        x: Values,
+        t: Values,
         *,
         lr: float | None = None,
         epochs: int = 10_000,
@@ -69,6 +69,6 @@ class Adaline:
         """One for each unit."""
         return self.run.network.layers[0][1]
 
-    def __call__(self, x: ArrayLike) -> Floats:
+    def __call__(self, x: Values) -> Floats:
         """Outputs, ``(samples, units)``."""
         return self.run.network(x)

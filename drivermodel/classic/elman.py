@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.kernel import kernel
-from drivermodel.classic.samples import finite_rows, frozen, pairs
 from drivermodel.neural.monitor import DIVERGENCE
 from drivermodel.neural.network import Network
 from drivermodel.neural.objective import loss_and_gradient
+from drivermodel.neural.samples import finite_rows, frozen, pairs
 from drivermodel.neural.trainers import Momentum
 
 # Recurrent weights start this much below Nguyen and Widrow's, so that the state fades.
@@ -47,8 +47,8 @@ class Elman:
     @classmethod
     def fit(
         cls,
-        x: ArrayLike,
-        t: ArrayLike,
+        x: Values,
+        t: Values,
         *,
         hidden: int = 8,
         lr: float = 0.05,
@@ -79,10 +79,10 @@ class Elman:
             net = net.with_weights(net.weights + step)
         return cls(best, frozen(np.array(errors)))
 
-    def __call__(self, x: ArrayLike) -> Floats:
+    def __call__(self, x: Values) -> Floats:
         """Outputs, ``(steps, outputs)``, for one sequence."""
         signals, hidden, _ = self.network.sizes
-        return self.network(_with_context(self.network, finite_rows(x, signals - hidden)))
+        return self.network(_with_context(self.network, finite_rows("x", x, signals - hidden)))
 
 
 def _initial(x: Floats, hidden: int, outputs: int, seed: int) -> Network:

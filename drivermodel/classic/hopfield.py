@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from drivermodel.base.arrays import Floats, as_floats
+from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count
-from drivermodel.classic.samples import finite_rows, frozen, table
+from drivermodel.neural.samples import finite_rows, frozen, numbers, table
 
 #: The weights grow with the square of the units: 200 MB here.
 MAX_UNITS = 5000
@@ -34,9 +34,9 @@ class Hopfield:
     off: float
 
     @classmethod
-    def fit(cls, patterns: ArrayLike) -> Self:
+    def fit(cls, patterns: Values) -> Self:
         """Store patterns of 0 and 1, or of -1 and 1, one a row, by Hebb's rule."""
-        rows = table("patterns", np.atleast_2d(as_floats("patterns", patterns)))
+        rows = table("patterns", np.atleast_2d(numbers("patterns", patterns)))
         off = -1.0 if rows.min() < 0 else 0.0
         if not np.isin(rows, (off, 1)).all():
             raise InputError("patterns must hold only 0 and 1, or only -1 and 1")
@@ -46,18 +46,18 @@ class Hopfield:
         np.fill_diagonal(weights, 0)
         return cls(frozen(weights), off)
 
-    def __call__(self, x: ArrayLike, seed: int = 0) -> Floats:
+    def __call__(self, x: Values, seed: int = 0) -> Floats:
         """The state in which each row settles; ``seed`` shuffles the order of the units."""
         return self._written(deque(self._settle(self._signs(x), seed), maxlen=1)[0])
 
-    def path(self, x: ArrayLike, seed: int = 0) -> Floats:
+    def path(self, x: Values, seed: int = 0) -> Floats:
         """The states through which one pattern settles: a row for the start, and for each flip."""
         signs = self._signs(x)
         if len(signs) != 1:
             raise InputError(f"a path starts from one pattern, not {len(signs)}")
         return np.vstack([self._written(state) for state in self._settle(signs, seed)])
 
-    def energy(self, x: ArrayLike) -> Floats:
+    def energy(self, x: Values) -> Floats:
         """``-s W s / 2`` for each row, with ``s`` its states as -1 and 1. Every flip lowers it."""
         signs = self._signs(x)
         energies: Floats = -0.5 * np.sum(signs @ self.weights * signs, axis=1)
@@ -74,9 +74,9 @@ class Hopfield:
                     signs[opposed, unit] *= -1
                     yield signs
 
-    def _signs(self, x: ArrayLike) -> Floats:
+    def _signs(self, x: Values) -> Floats:
         """Each value, which may be grey, as the nearer of the two states."""
-        return np.where(finite_rows(x, len(self.weights)) > (self.off + 1) / 2, 1.0, -1.0)
+        return np.where(finite_rows("x", x, len(self.weights)) > (self.off + 1) / 2, 1.0, -1.0)
 
     def _written(self, signs: Floats) -> Floats:
         return np.where(signs > 0, 1.0, self.off)

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, require_finite
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.kernel import inline, kernel
-from drivermodel.classic.samples import finite_rows, frozen, pairs, table
+from drivermodel.neural.samples import finite_rows, frozen, pairs, table
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -39,7 +40,7 @@ class Perceptron:
         vars(self).update(weights=frozen(matrix), bias=frozen(biases), mistakes=mistakes)
 
     @classmethod
-    def fit(cls, x: ArrayLike, t: ArrayLike, *, epochs: int = 1000) -> Self:
+    def fit(cls, x: Values, t: Values, *, epochs: int = 1000) -> Self:
         """From zero weights, sample by sample, add ``(target - output) * x``.
 
         It stops after a pass without a mistake, which comes only if a plane separates the
@@ -61,9 +62,9 @@ class Perceptron:
         """Whether training ended with every sample right."""
         return self.mistakes[-1:] == (0,)
 
-    def __call__(self, x: ArrayLike) -> Floats:
+    def __call__(self, x: Values) -> Floats:
         """Outputs, ``(samples, units)``."""
-        rows = finite_rows(x, self.weights.shape[1])
+        rows = finite_rows("x", x, self.weights.shape[1])
         out = np.empty((len(rows), len(self.bias)))
         _fire_all(rows, as_floats("weights", self.weights), as_floats("bias", self.bias), out)
         return out

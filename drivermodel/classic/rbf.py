@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg.blas import dger
 from scipy.spatial.distance import cdist
 
 from drivermodel.base.arrays import Floats, as_rows
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count, require_number
-from drivermodel.classic.samples import frozen, pairs
+from drivermodel.neural.samples import frozen, numbers, pairs
 
 #: Every sample is a candidate centre, so the memory grows with the square: 200 MB here.
 MAX_SAMPLES = 5000
@@ -41,8 +41,8 @@ class RBF:
     @classmethod
     def fit(
         cls,
-        x: ArrayLike,
-        t: ArrayLike,
+        x: Values,
+        t: Values,
         *,
         spread: float = 1.0,
         goal: float = 0.0,
@@ -72,9 +72,9 @@ class RBF:
         weights, bias = frozen(solution[1:].T), frozen(solution[0])
         return cls(frozen(inputs[chosen]), spread, weights, bias, frozen(np.array(errors)))
 
-    def __call__(self, x: ArrayLike) -> Floats:
+    def __call__(self, x: Values) -> Floats:
         """Outputs, ``(samples, outputs)``."""
-        rows = as_rows("x", x, self.centres.shape[1])
+        rows = as_rows("x", numbers("x", x), self.centres.shape[1])
         parts = np.array_split(rows, 1 + len(rows) * len(self.centres) // _BUMPS_AT_ONCE)
         sums = [_bumps(part, self.centres, self.spread) @ self.weights.T for part in parts]
         return np.vstack(sums) + self.bias

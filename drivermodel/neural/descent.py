@@ -11,7 +11,7 @@ from drivermodel.base.kernel import inline, kernel, subkernel
 from drivermodel.base.lanes import WIDE, load, matrix_in, total, zeros
 from drivermodel.neural import trainers
 from drivermodel.neural.monitor import GOING, Monitor, copy, record
-from drivermodel.neural.passes import Batch, evaluate
+from drivermodel.neural.passes import Batch, measure_loss
 
 _MOMENTUM, _ADAPTIVE, _RESILIENT, _CONJUGATE, _ONLINE = range(5)
 _RULES = {
@@ -62,7 +62,7 @@ class Descent:
         if rule == _ONLINE:
             numbers["random"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
         gradient = np.empty_like(weights)
-        numbers["loss"] = evaluate(batch, weights, scale, gradient)
+        numbers["loss"] = measure_loss(batch, weights, scale, gradient)
         if rule == _RESILIENT:
             step = np.full_like(weights, numbers["delta0"])
         else:
@@ -96,7 +96,7 @@ def _advance(state: _State, monitor: Monitor, epochs: int) -> int:
         norm = math.sqrt(_dot(state.gradient, state.gradient))
         held_out, scale = 0.0, monitor.validation_scale
         if len(monitor.validation.x):
-            held_out = evaluate(monitor.validation, state.weights, scale, state.gradient[:0])
+            held_out = measure_loss(monitor.validation, state.weights, scale, state.gradient[:0])
         stop = record(monitor, state.weights, numbers["loss"], norm, rate, held_out)
         if stop != GOING:
             return stop
@@ -126,7 +126,7 @@ def _combine(p: float, a: Floats, q: float, b: Floats, out: Floats) -> None:
 def _try(state: _State, length: float) -> float:
     """The loss at ``length`` times the step from here, leaving its gradient in the state."""
     _combine(1.0, state.weights, length, state.step, state.trial)
-    return evaluate(state.batch, state.trial, state.numbers["scale"], state.other_gradient)
+    return measure_loss(state.batch, state.trial, state.numbers["scale"], state.other_gradient)
 
 
 @inline
@@ -162,7 +162,7 @@ def _resilient_step(state: _State) -> None:
         state.step[k] = min(state.step[k] * factor, numbers["deltamax"])
         state.weights[k] -= sign * state.step[k]
         previous[k] = sign
-    numbers["loss"] = evaluate(state.batch, state.weights, numbers["scale"], state.gradient)
+    numbers["loss"] = measure_loss(state.batch, state.weights, numbers["scale"], state.gradient)
 
 
 @inline
@@ -212,10 +212,10 @@ def _online_steps(state: _State) -> bool:
         order[k], order[other] = order[other], order[k]
         one = slice(order[k], order[k] + 1)
         sample = Batch(batch.layout, batch.x[one], batch.t[one], batch.emphasis[one], batch.scratch)
-        evaluate(sample, state.weights, 0.5, state.gradient)
+        measure_loss(sample, state.weights, 0.5, state.gradient)
         _combine(1.0, state.weights, -numbers["lr"], state.gradient, state.weights)
     numbers["position"] = stop % len(order)
     if stop < len(order):
         return False
-    numbers["loss"] = evaluate(batch, state.weights, numbers["scale"], state.gradient)
+    numbers["loss"] = measure_loss(batch, state.weights, numbers["scale"], state.gradient)
     return True

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg.blas import dsymv
 from threadpoolctl import ThreadpoolController
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError
 from drivermodel.neural.cholesky import Cholesky
 from drivermodel.neural.curvature import Curvature, curvature_bytes
@@ -19,7 +19,7 @@ from drivermodel.neural.layout import Layout
 from drivermodel.neural.monitor import GOING, Monitor, record
 from drivermodel.neural.network import Network
 from drivermodel.neural.objective import batch_of
-from drivermodel.neural.passes import Batch, evaluate, predict
+from drivermodel.neural.passes import Batch, measure_loss, predict
 from drivermodel.neural.trainers import LevenbergMarquardt
 
 MAX_GIGABYTES = 2.0
@@ -37,7 +37,7 @@ def require_room(layout: Layout) -> None:
         )
 
 
-def normal_equations(network: Network, x: ArrayLike, t: ArrayLike) -> tuple[Floats, Floats]:
+def normal_equations(network: Network, x: Values, t: Values) -> tuple[Floats, Floats]:
     """``J'J`` and ``J'e``, where ``J`` is the Jacobian of the errors by ``network.weights``."""
     solver = Marquardt(LevenbergMarquardt(), batch_of(network, x, t), network.weights, 1.0)
     upper = np.triu(solver.curvature.at(solver.weights))
@@ -83,7 +83,7 @@ class Marquardt:
                 held_out = 0.0
                 if len(monitor.validation.x):
                     scale = monitor.validation_scale
-                    held_out = evaluate(monitor.validation, self.weights, scale, _NOTHING)
+                    held_out = measure_loss(monitor.validation, self.weights, scale, _NOTHING)
                 stop = record(monitor, self.weights, self.sse * self.scale, norm, self.mu, held_out)
                 if stop != GOING:
                     return stop
@@ -120,7 +120,7 @@ class Marquardt:
     def _measure(self, weights: Floats, batch: Batch | None = None) -> tuple[float, Floats]:
         """The sum of squared errors, and ``J'e``."""
         gradient = np.empty_like(weights)
-        return 2 * evaluate(batch or self.batch, weights, 0.5, gradient), gradient
+        return 2 * measure_loss(batch or self.batch, weights, 0.5, gradient), gradient
 
     def _factorise(self, matrix: Floats, damping: float) -> bool:
         return self._factor.factorise(matrix, damping, self._metric)

@@ -3,19 +3,19 @@
 import copy
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_floats, as_rows, require_finite
-from drivermodel.base.columns import Values, take
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_choice, require_count, require_number
 from drivermodel.base.model import Quantity, StoredModel
 from drivermodel.neural.initial import initial_layers
 from drivermodel.neural.layout import fan_ins, lay_out, scratch_size, signal_count
 from drivermodel.neural.passes import predict
+from drivermodel.neural.samples import numbers
 from drivermodel.neural.transfer import TRANSFERS
 
 MAX_WEIGHTS = 2_000_000
@@ -23,7 +23,6 @@ MAX_NEURONS = 100_000
 MAX_LAYERS = 100
 
 _UNCLAMPED = np.empty(0)
-_NAMELESS = Quantity("")
 
 
 class Network(StoredModel):
@@ -40,7 +39,9 @@ class Network(StoredModel):
     """
 
     name = "network"
-    _is_named = False
+    #: What ``named`` gave it. A net without names takes columns by their position.
+    named_inputs: tuple[Quantity, ...] = ()
+    named_outputs: tuple[Quantity, ...] = ()
 
     def __init__(
         self,
@@ -127,24 +128,22 @@ class Network(StoredModel):
     ) -> Self:
         """This net with names, units and ranges, so that it matches and converts its inputs."""
         other = copy.copy(self)
-        other.inputs, other.outputs, other._is_named = tuple(inputs), tuple(outputs), True
+        other.named_inputs, other.named_outputs = tuple(inputs), tuple(outputs)
         other.delay = None if delay is None else require_number("delay", delay, least=0)
-        if (len(other.inputs), len(other.outputs)) != (self.sizes[0], self.sizes[-1]):
+        if (len(other.named_inputs), len(other.named_outputs)) != (self.sizes[0], self.sizes[-1]):
             raise InputError(f"the net {self} needs a name for each input and for each output")
         return other
 
-    @cached_property
+    @property
     def inputs(self) -> tuple[Quantity, ...]:  # type: ignore[override]
-        return tuple(Quantity(f"x{k + 1}") for k in range(self.sizes[0]))
+        return self.named_inputs or tuple(Quantity(f"x{k + 1}") for k in range(self.sizes[0]))
 
-    @cached_property
+    @property
     def outputs(self) -> tuple[Quantity, ...]:  # type: ignore[override]
-        return tuple(Quantity(f"y{k + 1}") for k in range(self.sizes[-1]))
+        return self.named_outputs or tuple(Quantity(f"y{k + 1}") for k in range(self.sizes[-1]))
 
     def rows(self, values: Values) -> Floats:
-        # A bare net takes columns by position, as ``train`` does: "x1" is only our word for one.
-        inputs = self.inputs if self._is_named else (_NAMELESS,) * self._sizes[0]
-        return as_rows("x", take(inputs, values), self._sizes[0])
+        return as_rows("x", numbers("x", values, self.named_inputs), self._sizes[0])
 
     def compute(self, rows: Floats) -> Floats:
         return outputs_for(self, rows, _UNCLAMPED)
@@ -159,12 +158,12 @@ class Network(StoredModel):
             "outputs": list(map(_stated, self.outputs)),
             "delay": self.delay,
         }
-        head = {"kind": "network", **(names if self._is_named else {})}
+        head = {"kind": "network", **(names if self.named_inputs else {})}
         return head | {"cascade": self.cascade, "layers": layers}
 
     def facts(self) -> dict[str, str]:
         shape = {"layers": str(self), "weights": f"{len(self._weights):,}"}
-        return shape | super().facts() if self._is_named else shape
+        return shape | super().facts() if self.named_inputs else shape
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Network) and self._identity() == other._identity()
@@ -173,7 +172,7 @@ class Network(StoredModel):
         return hash(self._identity())
 
     def _identity(self) -> tuple[object, ...]:
-        names = (self.inputs, self.outputs, self.delay) if self._is_named else None
+        names = self.named_inputs, self.named_outputs, self.delay
         return self.sizes, self.transfers, self.cascade, self._weights.tobytes(), names
 
     def __repr__(self) -> str:

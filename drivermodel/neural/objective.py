@@ -3,25 +3,27 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drivermodel.base.arrays import Floats, as_floats, as_rows, require_finite, require_paired
+from drivermodel.base.arrays import Floats, as_floats, require_finite, require_paired
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_choice
 from drivermodel.neural.layout import scratch_size, signal_count
 from drivermodel.neural.network import Network
-from drivermodel.neural.passes import Batch, evaluate
+from drivermodel.neural.passes import Batch, measure_loss
+from drivermodel.neural.samples import finite_rows
 
 LOSSES = ("mse", "sse")
 
 
 def batch_of(
     network: Network,
-    x: ArrayLike,
-    t: ArrayLike,
+    x: Values,
+    t: Values,
     sample_weight: ArrayLike | None = None,
     role: str = "",
 ) -> Batch:
     """Checked samples for ``network``; ``role`` tells validation data apart in messages."""
-    inputs = require_finite(f"{role}x", as_rows(f"{role}x", x, network.sizes[0]))
-    targets = require_finite(f"{role}t", as_rows(f"{role}t", t, network.sizes[-1]))
+    inputs = finite_rows(f"{role}x", x, network.sizes[0], network.named_inputs)
+    targets = finite_rows(f"{role}t", t, network.sizes[-1], network.named_outputs)
     require_paired(inputs, targets, role)
     emphasis = np.empty(0)
     if sample_weight is not None:
@@ -39,7 +41,7 @@ def loss_scale(loss: str, batch: Batch) -> float:
 
 
 def loss_and_gradient(
-    network: Network, x: ArrayLike, t: ArrayLike, loss: str = "mse"
+    network: Network, x: Values, t: Values, loss: str = "mse"
 ) -> tuple[float, Floats]:
     """The loss, and its gradient by ``network.weights``, from one pass of back-propagation.
 
@@ -49,4 +51,4 @@ def loss_and_gradient(
     """
     batch, weights = batch_of(network, x, t), network.weights
     gradient = np.empty_like(weights)
-    return evaluate(batch, weights, loss_scale(loss, batch), gradient), gradient
+    return measure_loss(batch, weights, loss_scale(loss, batch), gradient), gradient

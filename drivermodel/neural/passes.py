@@ -106,7 +106,7 @@ def _compare(outputs: Floats, t: Floats, emphasis: Floats, deltas: Floats) -> fl
 
 
 @kernel
-def evaluate(batch: Batch, weights: Floats, scale: float, gradient: Floats) -> float:
+def measure_loss(batch: Batch, weights: Floats, scale: float, gradient: Floats) -> float:
     """``scale`` times the sum of squared errors. It fills ``gradient``, unless that is empty."""
     layout, rows, tile = batch.layout, signal_count(batch.layout), tile_in(batch.scratch)
     signals, deltas, emphasis = tile[:rows], tile[rows : 2 * rows], tile[2 * rows :]

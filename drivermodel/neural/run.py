@@ -1,9 +1,10 @@
 """What training gives back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.summary import Summarised
 from drivermodel.neural.network import Network
 
 
@@ -20,8 +21,8 @@ class Stop(StrEnum):
     INTERRUPTED = "interrupted"
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Summarised):
     """A trained net and its history. Each curve has an entry for each of epochs 0 to ``epochs``.
 
     ``network`` is the last net, except that with validation samples it is the best on those, and
@@ -36,11 +37,11 @@ class Run:
     loss: str
     goal: float
     seconds: float
-    errors: Floats = field(repr=False)
-    gradients: Floats = field(repr=False)
+    errors: Floats
+    gradients: Floats
     #: The learning rate, or the damping ``mu`` or ``lambda``; NaN for ``trainrp``.
-    rates: Floats = field(repr=False)
-    validation_errors: Floats | None = field(default=None, repr=False)
+    rates: Floats
+    validation_errors: Floats | None = None
     #: For ``trainbr``, the effective number of weights.
     gamma: float | None = None
 
@@ -48,6 +49,20 @@ class Run:
     def epochs(self) -> int:
         """The steps taken, rejected ones included."""
         return len(self.errors) - 1
+
+    def facts(self) -> dict[str, str]:
+        facts = {
+            "network": str(self.network),
+            "trainer": self.trainer,
+            self.loss: f"{self.error:.3g}, from {self.errors[0]:.3g}",
+            "epochs": f"{self.epochs:,}, in {self.seconds:.3g} s",
+            "end": self.message,
+        }
+        return facts if self.gamma is None else facts | {"effective weights": f"{self.gamma:.1f}"}
+
+    def __repr__(self) -> str:
+        result = f"{self.loss} {self.error:.3g} after {self.epochs:,} epochs"
+        return f"<Run {self.trainer}, {result}, stop: {self.stop}>"
 
 
 class Interrupted(KeyboardInterrupt):

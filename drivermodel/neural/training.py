@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.base.kernel import clock
 from drivermodel.neural import trainers
@@ -47,8 +48,8 @@ class _Stepper(Protocol):
 
 def train(
     network: Network,
-    x: ArrayLike,
-    t: ArrayLike,
+    x: Values,
+    t: Values,
     trainer: Trainer | str = "trainlm",
     *,
     epochs: int = 1000,
@@ -56,7 +57,7 @@ def train(
     min_grad: float = 1e-10,
     time: float | None = None,
     loss: str = "mse",
-    validation: tuple[ArrayLike, ArrayLike] | None = None,
+    validation: tuple[Values, Values] | None = None,
     max_fail: int = 6,
     sample_weight: ArrayLike | None = None,
     seed: int = 0,
@@ -121,7 +122,7 @@ def _stepper(rule: Trainer, batch: Batch, weights: Floats, scale: float, seed: i
 
 
 def _monitor(
-    network: Network, batch: Batch, loss: str, validation: tuple[ArrayLike, ArrayLike] | None
+    network: Network, batch: Batch, loss: str, validation: tuple[Values, Values] | None
 ) -> Monitor:
     if validation is None:
         held_out = batch._replace(x=batch.x[:0], t=batch.t[:0])
