@@ -1,10 +1,13 @@
 """The arithmetic of fuzzy inference, compiled.
 
 Kernels know an operator or a defuzzifier by its place in ``OPERATORS`` or ``DEFUZZIFIERS``.
-A term is a signed number, as in MATLAB: ``k`` is the k-th, ``-k`` its negation and 0 none.
+``fuzzy/tables.py`` turns rules into the tables that are read here.
 """
 
 import math
+from typing import NamedTuple
+
+from numpy import uint64
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.kernel import inline, kernel, subkernel
@@ -15,6 +18,107 @@ DEFUZZIFIERS = ("centroid", "bisector", "mom", "som", "lom", "wtaver", "wtsum")
 CENTROID, BISECTOR, MOM, SOM, LOM, WTAVER, WTSUM = range(len(DEFUZZIFIERS))
 
 _ROUNDING = 1e-14  # sums that are equal on paper still tie
+
+
+class Premises(NamedTuple):
+    """The "if" halves of some rules, with a row for each rule."""
+
+    conditions: Ints  # for each input, a place in the list that ``_list_truths`` makes
+    skips: Ints  # for each input, the next rule that can fire if this condition is false
+    operators: Ints
+    weights: Floats
+
+
+class Table(NamedTuple):
+    """The rules that conclude something about one output."""
+
+    premises: Premises
+    reads: Ints  # the inputs on which they have conditions
+    conclusions: Ints  # for each rule, a row of ``terms``
+    terms: Floats  # Mamdani: heights at the points. Sugeno: a slope for each input, and a constant
+    spans: Ints  # for each term, the first column that is not 0, and the one after the last
+    grid: Floats  # Mamdani: a row of points, and a row of their weights
+    memberships: int  # how many terms the inputs have together
+    implication: int
+    aggregation: int
+    defuzzifier: int
+
+
+@kernel
+def fill_output(
+    table: Table,
+    x: Floats,
+    degrees: Floats,
+    leeway: float,
+    fallback: float,
+    scratch: Floats,
+    out: Floats,
+) -> int:
+    """Fill one output, with ``fallback`` where no rule fires. Returns the number of such rows.
+
+    A row of ``degrees`` holds the exact memberships, and then those from nets if there are any.
+    The nets' answer is held within ``leeway`` of the exact one, and closer where rules fire
+    weakly: there a net's small error would otherwise decide the result.
+    """
+    holes, count = 0, table.memberships
+    for i in range(len(x)):
+        answer, fired = _infer(table, x[i], degrees[i, :count], scratch)
+        if fired == 0:
+            answer = fallback
+            holes += 1
+        elif degrees.shape[1] > count and math.isfinite(answer):
+            by_nets, fired_by_nets = _infer(table, x[i], degrees[i, count:], scratch)
+            if fired_by_nets > 0:
+                room = leeway * min(fired, 1.0)
+                answer = min(max(by_nets, answer - room), answer + room)
+        out[i] = answer
+    return holes
+
+
+@kernel
+def fill_strengths(premises: Premises, degrees: Floats, truths: Floats, out: Floats) -> None:
+    """``out[i, r]``, which starts as 0: how strongly rule ``r`` fires."""
+    for i in range(len(out)):
+        _list_truths(degrees[i], truths)
+        rule = 0
+        while rule < out.shape[1]:
+            strength, following = _fire(premises, rule, truths)
+            out[i, rule], rule = strength, following
+
+
+@subkernel
+def _infer(table: Table, x: Floats, degrees: Floats, scratch: Floats) -> tuple[float, float]:
+    """The output for one row of inputs, and the total strength, which is 0 in a hole."""
+    for j in table.reads:
+        if math.isnan(x[j]):
+            return math.nan, math.nan
+    truths, rest = scratch[: 2 * len(degrees) + 2], scratch[2 * len(degrees) + 2 :]
+    _list_truths(degrees, truths)
+    if table.defuzzifier >= WTAVER:
+        return _sugeno(table, truths, x)
+    return _mamdani(table, truths, rest[: len(table.terms)], rest[len(table.terms) :])
+
+
+@inline
+def _list_truths(degrees: Floats, truths: Floats) -> None:
+    """All that a condition can be: false, true, then each membership and its negation."""
+    truths[0], truths[1] = 0.0, 1.0
+    for k in range(len(degrees)):
+        truths[2 * k + 2], truths[2 * k + 3] = degrees[k], 1 - degrees[k]
+
+
+@inline
+def _fire(premises: Premises, rule: int, truths: Floats) -> tuple[float, int]:
+    """A rule's strength, and the next rule that is worth trying."""
+    r = uint64(rule)  # an unsigned index spares numba's test for a negative one
+    operator = premises.operators[r]
+    strength = 1.0 if operator <= PROD else 0.0
+    for j in range(premises.conditions.shape[1]):
+        truth = truths[uint64(premises.conditions[r, j])]
+        if truth == 0 and operator <= PROD:
+            return 0.0, premises.skips[r, j]
+        strength = _combine(operator, strength, truth)
+    return strength * premises.weights[r], rule + 1
 
 
 @inline
@@ -28,113 +132,82 @@ def _combine(operator: int, a: float, b: float) -> float:
     return a + b if operator == SUM else a + b - a * b
 
 
-@kernel
-def fill_strengths(
-    degrees: Floats, conditions: Ints, operators: Ints, weights: Floats, out: Floats
-) -> None:
-    """``out[i, r]``: how strongly rule ``r`` fires. Its conditions are columns of ``degrees``."""
-    for i in range(len(out)):
-        for r in range(len(conditions)):
-            operator = operators[r]
-            strength = 1.0 if operator in (MIN, PROD) else 0.0
-            for j in range(conditions.shape[1]):
-                term = conditions[r, j]
-                if term == 0:
-                    continue
-                degree = degrees[i, abs(term) - 1]
-                if math.isnan(degree):
-                    strength = degree
-                    break
-                degree = min(max(degree, 0.0), 1.0)  # a network can overshoot
-                strength = _combine(operator, strength, degree if term > 0 else 1 - degree)
-            out[i, r] = strength * weights[r]
-
-
-@kernel
-def fill_mamdani(
-    strengths: Floats,
-    conclusions: Ints,
-    grid: Floats,
-    curves: Floats,
-    implication: int,
-    aggregation: int,
-    defuzzifier: int,
-    heights: Floats,
-    out: Floats,
-) -> int:
-    """Defuzzify one output, whose terms are the rows of ``curves``; ``heights`` is scratch.
-
-    Where nothing fires ``out`` keeps its value. Returns the number of such samples.
-    """
-    silent = 0
-    for i in range(len(out)):
-        heights[:] = 0.0
-        fired = 0.0
-        for r in range(len(conclusions)):
-            term, strength = conclusions[r], strengths[i, r]
-            if term == 0 or strength == 0:
-                continue
+@inline
+def _sugeno(table: Table, truths: Floats, x: Floats) -> tuple[float, float]:
+    total = fired = 0.0
+    following = 0
+    while (rule := following) < len(table.conclusions):
+        strength, following = _fire(table.premises, rule, truths)
+        if strength > 0:
+            term = uint64(table.conclusions[rule])
+            level = table.terms[term, len(x)]
+            for j in range(uint64(table.spans[term, 0]), uint64(len(x))):
+                if table.terms[term, j] != 0:  # a constant stays one at an infinite input
+                    level += table.terms[term, j] * x[j]
+            total += strength * level
             fired += strength
-            curve = curves[abs(term) - 1]
-            for k in range(len(heights)):
-                implied = _combine(implication, strength, curve[k] if term > 0 else 1 - curve[k])
-                heights[k] = _combine(aggregation, heights[k], implied)
-        area = heights.sum()
-        if math.isnan(fired):
-            out[i] = fired
-        elif area > 0:
-            out[i] = _defuzzify(defuzzifier, grid, heights, area)
-        else:
-            silent += 1
-    return silent
+    return total / fired if table.defuzzifier == WTAVER else total, fired
+
+
+@inline
+def _mamdani(table: Table, truths: Floats, levels: Floats, heights: Floats) -> tuple[float, float]:
+    # Under these methods, the rules that share a term act as one rule of their joint strength.
+    merge = table.aggregation == MAX or (table.aggregation == SUM and table.implication == PROD)
+    for k in range(len(levels)):
+        levels[k] = 0.0
+    for k in range(len(heights)):
+        heights[k] = 0.0
+    fired, first, end, following = 0.0, len(heights), 0, 0
+    while (rule := following) < len(table.conclusions):
+        strength, following = _fire(table.premises, rule, truths)
+        if strength > 0:
+            term = table.conclusions[rule]
+            fired += strength
+            first, end = min(first, table.spans[term, 0]), max(end, table.spans[term, 1])
+            if merge:
+                levels[term] = _combine(table.aggregation, levels[term], strength)
+            else:
+                _aggregate(table, term, strength, heights)
+    for term in range(len(levels)):
+        if levels[term] > 0:
+            _aggregate(table, term, levels[term], heights)
+    points, weights = table.grid[0, first:end], table.grid[1, first:end]
+    answer = _defuzzify(table.defuzzifier, points, weights, heights[first:end])
+    return answer, 0.0 if math.isnan(answer) else fired
 
 
 @subkernel
-def _defuzzify(defuzzifier: int, grid: Floats, heights: Floats, area: float) -> float:
-    total = 0.0
-    if defuzzifier == CENTROID:
-        for k in range(len(grid)):
-            total += grid[k] * heights[k]
-        return total / area
+def _aggregate(table: Table, term: int, strength: float, heights: Floats) -> None:
+    """Add a term, cut or scaled to that strength, to the output's heights."""
+    curve = table.terms[term]
+    for k in range(uint64(table.spans[term, 0]), uint64(table.spans[term, 1])):
+        implied = _combine(table.implication, strength, curve[k])
+        heights[k] = _combine(table.aggregation, heights[k], implied)
+
+
+@inline
+def _defuzzify(defuzzifier: int, points: Floats, weights: Floats, heights: Floats) -> float:
+    """One value for the heights at these points, or NaN if all are 0."""
+    area = moment = top = 0.0
+    for k in range(len(points)):
+        area += weights[k] * heights[k]
+        moment += weights[k] * heights[k] * points[k]
+    if defuzzifier == CENTROID or area == 0:
+        return moment / area
     if defuzzifier == BISECTOR:
-        for k in range(len(grid)):
-            total += heights[k]
-            if total >= area / 2 * (1 - _ROUNDING):
+        passed = 0.0
+        for k in range(len(points)):
+            passed += weights[k] * heights[k]
+            if passed >= area / 2 * (1 - _ROUNDING):
                 break
-        return float(grid[k])
-    top = 0.0
+        return float(points[k])
     for height in heights:
         top = max(top, height)
-    count, smallest, largest = 0, math.inf, 0.0
-    for k in range(len(grid)):
+    width, moment, smallest, largest = 0.0, 0.0, math.inf, 0.0
+    for k in range(len(points)):
         if heights[k] >= top * (1 - _ROUNDING):
-            count += 1
-            total += grid[k]
-            smallest = grid[k] if abs(grid[k]) < abs(smallest) else smallest
-            largest = grid[k] if abs(grid[k]) > abs(largest) else largest
-    return total / count if defuzzifier == MOM else smallest if defuzzifier == SOM else largest
-
-
-@kernel
-def fill_sugeno(
-    strengths: Floats, conclusions: Ints, x: Floats, planes: Floats, defuzzifier: int, out: Floats
-) -> int:
-    """Like ``fill_mamdani``. A row of ``planes`` is a slope for each input, then a constant."""
-    silent = 0
-    for i in range(len(out)):
-        total = fired = 0.0
-        for r in range(len(conclusions)):
-            term, strength = conclusions[r], strengths[i, r]
-            if term == 0 or strength == 0:
-                continue
-            level = planes[term - 1, -1]
-            for j in range(x.shape[1]):
-                if planes[term - 1, j] != 0:  # a constant stays one at an infinite input
-                    level += planes[term - 1, j] * x[i, j]
-            total += strength * level
-            fired += strength
-        if fired == 0:
-            silent += 1
-        else:
-            out[i] = total / fired if defuzzifier == WTAVER else total
-    return silent
+            width += weights[k]
+            moment += weights[k] * points[k]
+            smallest = points[k] if abs(points[k]) < abs(smallest) else smallest
+            largest = points[k] if abs(points[k]) > abs(largest) else largest
+    return moment / width if defuzzifier == MOM else smallest if defuzzifier == SOM else largest

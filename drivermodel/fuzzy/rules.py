@@ -1,14 +1,15 @@
 """A rule base: Mamdani or Sugeno inference over variables."""
 
+import math
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
-from drivermodel.base.arrays import Floats, Ints
+from drivermodel.base.arrays import Floats
 from drivermodel.base.columns import Values
 from drivermodel.base.errors import (
     InputError,
@@ -16,17 +17,15 @@ from drivermodel.base.errors import (
     require_choice,
     require_count,
     require_number,
+    rounded_up,
 )
 from drivermodel.base.model import StoredModel
-from drivermodel.fuzzy.inference import (
-    DEFUZZIFIERS,
-    OPERATORS,
-    fill_mamdani,
-    fill_strengths,
-    fill_sugeno,
-)
+from drivermodel.fuzzy import survey
+from drivermodel.fuzzy.inference import Premises, Table, fill_output, fill_strengths
+from drivermodel.fuzzy.matching import matching_terms
 from drivermodel.fuzzy.sentences import Output, Rule, format_rule, parse_rule, position
 from drivermodel.fuzzy.sugeno import SugenoOutput
+from drivermodel.fuzzy.tables import premises_of, scratch_size, table_of
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 # The first choice of each method is its default.
@@ -44,10 +43,11 @@ SUGENO_METHODS = {
     "aggregation": ("sum",),
     "defuzzifier": ("wtaver", "wtsum"),
 }
-RESOLUTION = 101
 MAX_RESOLUTION = 100_001
 MAX_RULES = 100_000
-_BLOCK = 1 << 16  # firing strengths at a time: they stay in cache, and Ctrl-C gets its turn
+#: Nets may move an output by this many times their worst error, as a share of its spread.
+LEEWAY = 8
+_BLOCK = 1 << 19  # rules and points in one call of a kernel, after which Ctrl-C gets its turn
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -57,7 +57,8 @@ class RuleBase(StoredModel):
     An input is a ``Variable`` or a trained ``Mapping``. Outputs that are variables make it a
     Mamdani system, and ``SugenoOutput`` a Sugeno one. The keywords ``and_method``, ``or_method``,
     ``implication``, ``aggregation`` and ``defuzzifier`` take MATLAB's names and defaults.
-    A Mamdani output is sampled at ``resolution`` even points, both ends included.
+    A Mamdani output is sampled at ``resolution`` even points. By default these are MATLAB's 101,
+    or finer ones if a term is too narrow for those.
 
     >>> gap = Variable.even("gap", 0, 50, ["short", "long"])
     >>> brake = SugenoOutput("brake", 0, 1, {"off": 0, "hard": 1})
@@ -141,37 +142,36 @@ class RuleBase(StoredModel):
         ]
         return cls([rows, columns], [output], rules, **options)
 
-    def compute(self, x: Floats) -> Floats:
-        """``(n, inputs)`` to ``(n, outputs)``. NaN gives NaN.
+    def compute(self, rows: Floats) -> Floats:
+        """An output for which no rule fires is the middle of its range, with a warning."""
+        out, holes = self._respond(rows, self._middles)
+        if any(holes):
+            for output, count, middle in zip(self.outputs, holes, self._middles, strict=True):
+                where = f" at {count:,} of {len(rows):,} inputs" if len(rows) > 1 else ""
+                if count:
+                    warnings.warn(
+                        f'no rule fires for "{output.name}"{where}; '
+                        f"it is given {middle:g}, the middle of its range",
+                        InputWarning,
+                        stacklevel=3,
+                    )
+        return out
 
-        An output for which no rule fires is the middle of its range, with a warning.
+    def infer(self, rows: Floats, degrees: Floats | None = None) -> Floats:
+        """Like ``compute``, but with NaN and no warning where no rule fires.
+
+        ``degrees`` replaces the memberships: all the exact ones, then all those behind nets.
         """
-        middles = [(output.low + output.high) / 2 for output in self.outputs]
-        out = np.array(middles).repeat(len(x)).reshape(len(middles), len(x))
-        silent = [0] * len(out)
-        rows = 1 + _BLOCK // max(len(self.rules), self.resolution or RESOLUTION)
-        for start in range(0, len(x), rows):
-            block = x[start : start + rows]
-            strengths = self.strengths(block)
-            for k in range(len(out)):
-                silent[k] += self._conclude(k, strengths, block, out[k, start : start + rows])
-        for output, count, middle in zip(self.outputs, silent, middles, strict=True):
-            if count:
-                where = f" at {count:,} of {len(x):,} inputs" if len(x) > 1 else ""
-                warnings.warn(
-                    f'no rule fires for "{output.name}"{where}; '
-                    f"it is given {middle:g}, the middle of its range",
-                    InputWarning,
-                    stacklevel=3,
-                )
-        return out.T
+        return self._respond(rows, [math.nan] * len(self.outputs), degrees)[0]
 
     def strengths(self, values: Values) -> Floats:
         """``(n, inputs)`` to ``(n, rules)``: each rule's firing strength, times its weight."""
-        x = self.rows(values)
-        degrees = [fuzzify(x[:, j]) for j, fuzzify in enumerate(self.fuzzifiers)]
-        out = np.empty((len(x), len(self.rules)))
-        fill_strengths(np.concatenate(degrees, axis=1), *self._premises, out)
+        rows = self.rows(values)
+        degrees, out = _degrees(self.fuzzifiers, rows), np.zeros((len(rows), len(self.rules)))
+        fill_strengths(self._premises, degrees, np.empty(2 * degrees.shape[1] + 2), out)
+        for j, gaps in enumerate(np.isnan(rows).T):
+            if gaps.any():
+                out[np.ix_(gaps, [rule.conditions[j] != 0 for rule in self.rules])] = math.nan
         return out
 
     def input(self, name: str) -> Variable:
@@ -179,19 +179,19 @@ class RuleBase(StoredModel):
         return self.inputs[self._place(name)]
 
     def using(self, *mappings: Fuzzifier) -> Self:
-        """These rules, with each mapping in place of the input that has its variable's name."""
-        fuzzifiers = list(self.fuzzifiers)
-        for mapping in mappings:
-            new = _variable_of(mapping)
-            old = self.input(new.name)
-            if len(new.terms) != len(old.terms):
-                raise InputError(
-                    f'the rules need {len(old.terms)} terms of "{old.name}", not {len(new.terms)}'
-                )
-            if old.unit and new.unit and old.unit != new.unit:
-                raise InputError(f'the rules take "{old.name}" in {old.unit}, not in {new.unit}')
-            fuzzifiers[self._place(new.name)] = mapping
-        return self.changed(inputs=fuzzifiers)
+        """These rules, with each mapping in place of the input that has its variable's name.
+
+        Terms are matched by name if the names agree. Terms of other shapes bring a warning.
+        """
+        fuzzifiers, rules = list(self.fuzzifiers), self.rules
+        places = [self._place(_variable_of(mapping).name) for mapping in mappings]
+        if len(set(places)) < len(places):
+            raise InputError("two of the models are for the same input; give one for each")
+        for j, mapping in zip(places, mappings, strict=True):
+            fuzzifiers[j] = mapping
+            order = matching_terms(self.inputs[j], mapping.variable)
+            rules = tuple(rule.renumbered(j, order) for rule in rules)
+        return self.changed(inputs=fuzzifiers, rules=rules)
 
     def changed(self, **arguments: Any) -> Self:
         """A copy with other arguments, such as ``defuzzifier="mom"``."""
@@ -221,15 +221,46 @@ class RuleBase(StoredModel):
     def caution(self) -> str | None:
         return "; ".join(net.caution for net in self.nets if net.caution) or None
 
+    @cached_property
+    def shifts(self) -> tuple[survey.Shift, ...]:
+        """For each output, how far the nets were seen to move it, and where."""
+
+        def moved(k: int, rows: Floats) -> Floats:
+            return np.abs(self._output(k, rows) - self.exact._output(k, rows))
+
+        found = []
+        for k, output in enumerate(self.outputs if self.nets else ()):
+            size, place = survey.largest(partial(moved, k), self.inputs)
+            share = size / (self.exact._spreads[k] or 1)
+            found.append(survey.Shift(output.name, size, share, place, self.leeways[k]))
+        return tuple(found)
+
+    @cached_property
+    def holes(self) -> tuple[survey.Hole, ...]:
+        """For each output that has any, the part of the ranges in which no rule fires."""
+        found = (
+            survey.find_hole(output.name, partial(self.exact._output, k), self.inputs)
+            for k, output in enumerate(self.outputs)
+        )
+        return tuple(filter(None, found))
+
     def facts(self) -> dict[str, str]:
-        rules = f"{len(self.rules):,}, {self.kind.title()}, with {self.defuzzifier}"
-        return {"rules": rules} | super().facts()
+        facts = {"rules": f"{len(self.rules):,}, {self.kind.title()}, with {self.defuzzifier}"}
+        facts |= super().facts()
+        if self.nets:
+            facts["nets"] = "; ".join(
+                f"{net.name}: worst error {rounded_up(net.worst_error)}" for net in self.nets
+            )
+            if kept := [one.name for one in self.fuzzifiers if isinstance(one, Variable)]:
+                facts["exact terms"] = ", ".join(kept)
+        facts |= {f"{shift.output} moved": str(shift) for shift in self.shifts}
+        return facts | {f"no rule for {hole.output}": str(hole) for hole in self.holes}
 
     def content(self) -> dict[str, Any]:
         return {
             "kind": "rules",
             **{key: getattr(self, key) for key in ("name", "delay", "resolution")},
-            "methods": {key: getattr(self, key) for key in MAMDANI_METHODS},
+            "methods": self._methods,
             "comments": list(self.comments),
             "inputs": [fuzzifier.content() for fuzzifier in self.fuzzifiers],
             "outputs": [output.content() for output in self.outputs],
@@ -241,45 +272,79 @@ class RuleBase(StoredModel):
         rules = f"{len(self.rules):,} {self.kind.title()} rules{' behind nets' * bool(self.nets)}"
         return f"<RuleBase {self.name!r}, {rules}, from {inputs!r} to {outputs!r}>"
 
+    @cached_property
+    def tables(self) -> tuple[Table, ...]:
+        """For each output, its rules as the kernels and the exports read them."""
+        if self.nets:
+            return self.exact.tables
+        return tuple(
+            table_of(self.rules, self.inputs, k, output, self._methods, self.resolution)
+            for k, output in enumerate(self.outputs)
+        )
+
+    @property
+    def grids(self) -> tuple[Floats, ...]:
+        """For each Mamdani output, a row of its sample points and a row of their weights."""
+        return tuple(table.grid for table in self.tables)
+
+    @cached_property
+    def leeways(self) -> tuple[float, ...]:
+        """For each output, the furthest that nets can move it from the exact rules."""
+        if not self.nets:
+            return (0.0,) * len(self.outputs)
+        error = max(net.worst_error for net in self.nets)
+        return tuple(LEEWAY * error * spread for spread in self.exact._spreads)
+
+    def _respond(
+        self, rows: Floats, fallbacks: Sequence[float], degrees: Floats | None = None
+    ) -> tuple[Floats, list[int]]:
+        """The outputs, and for each the number of rows at which it got its fallback."""
+        out, holes = np.empty((len(fallbacks), len(rows))), [0] * len(fallbacks)
+        sources, block, sizes = self._plan
+        for start in range(0, len(rows), block):
+            part = slice(start, start + block)
+            x = np.ascontiguousarray(rows[part])
+            known = _degrees(sources, x) if degrees is None else degrees[part]
+            for k, table in enumerate(self.tables):
+                limits = self.leeways[k], fallbacks[k]
+                holes[k] += fill_output(table, x, known, *limits, np.empty(sizes[k]), out[k, part])
+        return out.T, holes
+
+    @cached_property
+    def _plan(self) -> tuple[tuple[Fuzzifier, ...], int, list[int]]:
+        """What gives the memberships, the rows in a block, and each output's scratch size."""
+        sizes = [scratch_size(table) for table in self.tables]
+        block = 1 + _BLOCK // (len(self.rules) + max(sizes, default=1))
+        return self.inputs + (self.fuzzifiers if self.nets else ()), block, sizes
+
+    def _output(self, k: int, rows: Floats) -> Floats:
+        return self.infer(rows)[:, k]
+
     def _place(self, name: str) -> int:
         return position("input", name, [variable.name for variable in self.inputs])
 
-    @cached_property
-    def _premises(self) -> tuple[Ints, Ints, Floats]:
-        """Conditions, operators and weights, with terms numbered on from input to input."""
-        terms = np.array([rule.conditions for rule in self.rules], dtype=np.int64)
-        terms = terms.reshape(-1, len(self.inputs))
-        before = np.cumsum([0, *(len(variable.terms) for variable in self.inputs[:-1])])
-        methods = {"and": self.and_method, "or": self.or_method}
-        operators = [OPERATORS.index(methods[rule.connective]) for rule in self.rules]
-        weights = np.array([rule.weight for rule in self.rules], dtype=np.float64)
-        return terms + np.sign(terms) * before, np.array(operators, dtype=np.int64), weights
+    @property
+    def _methods(self) -> dict[str, str]:
+        return {key: getattr(self, key) for key in MAMDANI_METHODS}
 
     @cached_property
-    def _conclusions(self) -> list[tuple[Ints, Floats]]:
-        """For each output, the term of each rule and a table with a row for each term.
+    def _premises(self) -> Premises:
+        return premises_of(self.rules, self.inputs, self._methods)
 
-        A Mamdani table starts with one more row: the points at which the terms were sampled.
-        """
-        found = []
-        for k, output in enumerate(self.outputs):
-            if isinstance(output, SugenoOutput):
-                table = output.planes(len(self.inputs))
-            else:
-                grid = np.linspace(output.low, output.high, self.resolution or RESOLUTION)
-                table = np.array([grid, *output(grid).T])
-            found.append((np.array([rule.conclusions[k] for rule in self.rules], np.int64), table))
-        return found
+    @cached_property
+    def _middles(self) -> list[float]:
+        return [(output.low + output.high) / 2 for output in self.outputs]
 
-    def _conclude(self, output: int, strengths: Floats, x: Floats, out: Floats) -> int:
-        """Fill one output where a rule fires, and count the samples where none does."""
-        terms, table = self._conclusions[output]
-        defuzzifier = DEFUZZIFIERS.index(self.defuzzifier)
-        if self.kind == "sugeno":
-            return fill_sugeno(strengths, terms, x, table, defuzzifier, out)
-        methods = OPERATORS.index(self.implication), OPERATORS.index(self.aggregation), defuzzifier
-        scratch = np.empty(table.shape[1])
-        return fill_mamdani(strengths, terms, table[0], table[1:], *methods, scratch, out)
+    @cached_property
+    def _spreads(self) -> list[float]:
+        return [survey.spread(values) for values in self.infer(survey.probes(self.inputs)).T]
+
+
+def _degrees(fuzzifiers: Sequence[Fuzzifier], rows: Floats) -> Floats:
+    """Memberships side by side. Past the last input, the fuzzifiers start again at the first."""
+    columns = rows.T.copy()[:, :, None]
+    parts = [one.compute(columns[j % len(columns)]) for j, one in enumerate(fuzzifiers)]
+    return np.concatenate(parts, axis=1)
 
 
 def _listed(name: str, items: Iterable[Any]) -> tuple[Any, ...]:

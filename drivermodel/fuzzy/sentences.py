@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from drivermodel.base.errors import (
     InputError,
@@ -44,6 +45,13 @@ class Rule:
         )
         if not any(self.conditions):
             raise InputError("a rule needs at least one condition")
+
+    def renumbered(self, place: int, order: Sequence[int]) -> Self:
+        """This rule, after term ``k`` of the input at that place has moved to ``order[k]``."""
+        conditions = list(self.conditions)
+        if term := conditions[place]:
+            conditions[place] = (1 + order[abs(term) - 1]) * (1 if term > 0 else -1)
+        return replace(self, conditions=tuple(conditions))
 
     def check(self, inputs: Sequence[Variable], outputs: Sequence[Output]) -> None:
         """Refuse a rule that does not fit these variables."""

@@ -1,0 +1,65 @@
+"""The points at which a Mamdani output is sampled, and the weight of each in a sum."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from drivermodel.base.arrays import Floats
+from drivermodel.fuzzy.variable import Variable
+
+MATLAB_POINTS = 101
+#: Even points resolve a term whose area is that many of their steps: a triangle four steps wide.
+_RESOLVED_STEPS = 2 - 1e-6
+#: A cell is halved while it holds more than this share of a term's area,
+_LARGEST_SHARE = 1 / 64
+#: and sooner, by this factor, where the term is steep.
+_STEEPNESS = 8
+#: The weight of a knot. It has no width, but it counts where a singleton or a peak stands alone.
+_KNOT_WEIGHT = 1e-10
+
+
+def heights(output: Variable, term: int, points: Floats) -> Floats:
+    """A term's memberships. ``k`` is the k-th term, and ``-k`` its negation."""
+    alone = Variable(output.name, output.low, output.high, [output.terms[abs(term) - 1]])
+    degrees = alone.compute(points)[:, 0]
+    return degrees if term > 0 else 1 - degrees
+
+
+def grid_for(output: Variable, terms: Iterable[int], resolution: int | None) -> Floats:
+    """A row of rising points and a row of weights, for the terms that rules conclude.
+
+    Without a ``resolution`` they are MATLAB's, if those resolve every term. Otherwise they are
+    the knots, and the middles of cells that are fine enough for the true integral.
+    """
+    even = np.linspace(output.low, output.high, resolution or MATLAB_POINTS)
+    step = even[1] - even[0]
+    traces = [] if resolution else [_trace(output, term) for term in terms]
+    if all(area >= _RESOLVED_STEPS * step for _, area in traces if area is not None):
+        return np.array([even, np.ones_like(even)])
+    edges, knots = np.unique(np.concatenate([edges for edges, _ in traces])), output.knots
+    points = np.concatenate([_middles(edges), knots])
+    weights = np.concatenate([np.diff(edges) / step, np.full_like(knots, _KNOT_WEIGHT)])
+    return np.array([points, weights]).take(points.argsort(kind="stable"), axis=1)
+
+
+def _trace(output: Variable, term: int) -> tuple[Floats, float | None]:
+    """The edges of cells that follow a term, and its area: None if it lies outside the range."""
+    knots = (output.low, output.high, *output.terms[abs(term) - 1].knots)
+    edges = np.unique(np.clip(knots, output.low, output.high))
+    while True:
+        starts, middles, ends = edges[:-1], _middles(edges), edges[1:]
+        # Just inside each cell, so that a vertical side at its edge does not count as steep.
+        inside = np.array([np.nextafter(starts, ends), middles, np.nextafter(ends, starts)])
+        samples = heights(output, term, inside.ravel()).reshape(3, -1)
+        area = float(samples[1] @ (ends - starts))
+        # The root stresses a term's feet, which give the shape when a rule fires weakly.
+        need = samples[1] + _STEEPNESS * np.ptp(np.sqrt(samples), axis=0)
+        coarse = need * (ends - starts) > _LARGEST_SHARE * area
+        finer = np.union1d(edges, middles[coarse])
+        if len(finer) == len(edges):
+            return edges, area if heights(output, term, edges).any() else None
+        edges = finer
+
+
+def _middles(edges: Floats) -> Floats:
+    return edges[:-1] + np.diff(edges) / 2
