@@ -16,6 +16,7 @@ from drivermodel.study import pools
 from drivermodel.study.case import REVISION, Case, Outcome
 
 _BATCH_SECONDS = 0.1
+_TRIES_ALONE = 3
 
 #: A case and a seed.
 Task = tuple[Case, int]
@@ -38,7 +39,7 @@ def started(tasks: Sequence[Task], jobs: int, scheduler: str | None) -> Iterator
         with pools.cluster(scheduler) as pool:
             yield Workers(partial(_share_out, tasks, pool))
     elif (jobs := min(jobs, len(tasks))) > 1:
-        with pools.processes(jobs) as pool:
+        with pools.processes(jobs, preload=__name__) as pool:
             yield Workers(partial(_share_out, tasks, pool), pool.executor.map)
     else:
         yield Workers(partial(_run_here, tasks))
@@ -61,12 +62,27 @@ def _run_here(tasks: Sequence[Task], keep: Keep) -> None:
 def _compile(tasks: Sequence[Task]) -> None:
     """Fill the kernels' disk cache, so that workers load what each would otherwise compile."""
     for case in {case.trainer: case for case, _ in tasks}.values():
-        replace(case, settings=replace(case.settings, epochs=1)).outcome(0)
+        replace(case, plan=replace(case.plan, epochs=1)).outcome(0)
 
 
 def _share_out(tasks: Sequence[Task], pool: pools.Pool, keep: Keep) -> None:
     _compile(tasks)
+    lost = _in_batches(tasks, pool, keep)
+    # Dask blames all that a dead worker held. Only a run that is sent alone can be the cause.
+    for _ in range(_TRIES_ALONE):
+        lost = [task for task in lost if _in_batches([task], pool, keep)]
+    if lost:
+        case, seed = lost[0]
+        raise ChildProcessError(
+            f"workers kept dying on {len(lost):,} of the runs, perhaps for lack of memory; one is "
+            f"seed {seed} of {case.label(case.columns)}. All other runs are finished and kept"
+        )
+
+
+def _in_batches(tasks: Sequence[Task], pool: pools.Pool, keep: Keep) -> list[Task]:
+    """Do the runs, and return those that the pool gave up on."""
     running: dict[Future[list[Outcome]], list[Task]] = {}
+    lost: list[Task] = []
     waiting, size = deque(tasks), 1
     while waiting or running:
         # One spare batch for each worker spares it the wait for the next.
@@ -76,10 +92,15 @@ def _share_out(tasks: Sequence[Task], pool: pools.Pool, keep: Keep) -> None:
             running[pool.executor.submit(_run_batch, batch, REVISION)] = batch
         # Without a timeout, Windows would not hear Ctrl-C.
         for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
-            batch, outcomes = running.pop(future), future.result()
+            batch = running.pop(future)
+            if isinstance(future.exception(), pool.losses):
+                lost += batch
+                continue
+            outcomes = future.result()
             keep(list(zip(batch, outcomes, strict=False)))
             waiting.extendleft(reversed(batch[len(outcomes) :]))
             size = 2 * len(outcomes)
+    return lost
 
 
 def _run_batch(batch: list[Task], revision: int) -> list[Outcome]:

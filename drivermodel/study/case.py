@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.mapping import fits
+from drivermodel.mapping.fits import fit_variable
 from drivermodel.mapping.mapping import Mapping
-from drivermodel.mapping.settings import Settings
+from drivermodel.mapping.plan import Plan
 from drivermodel.neural.network import Network
 from drivermodel.neural.trainers import Trainer
 from drivermodel.study.curve import Curve
@@ -23,6 +23,8 @@ from drivermodel.study.data import Data
 #: Raise this with any change that gives the same settings and seed other numbers. Stored runs are
 #: reused by every release of the same revision, and by no other.
 REVISION = 1
+#: Raise this instead when only the refined fit changes.
+REFINED_REVISION = 2
 
 # An irrational offset keeps these shares of a range off every even grid of training samples.
 TEST_POINTS = (np.arange(1000) + (math.sqrt(5) - 1) / 2) / 1000
@@ -42,22 +44,21 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A subject with completed settings. ``name`` is what tables call the subject."""
+    """A subject and the plan to fit it. ``name`` is what tables call the subject."""
 
     name: str
     subject: Variable | Data
-    settings: Settings
+    plan: Plan
 
     @property
     def trainer(self) -> str:
         """The trainer's name."""
-        return self.settings.trainer_name
+        return self.plan.name
 
     @property
     def options(self) -> dict[str, float]:
         """The trainer's options."""
-        rule = self.settings.trainer
-        return options_of(rule if isinstance(rule, Trainer) else None)
+        return options_of(None if self.plan.refined else self.plan.trainer)
 
     @functools.cached_property
     def key(self) -> str:
@@ -67,20 +68,20 @@ class Case:
             content: object = subject.low, subject.high, subject.clamp, shapes
         else:
             content = subject.content
-        return digest([REVISION, content, self.trainer, asdict(self.settings)])
+        refinement = [REFINED_REVISION, self.plan.widens] if self.plan.refined else []
+        return digest([REVISION, content, self.trainer, asdict(self.plan.settings), *refinement])
 
     @functools.cached_property
     def columns(self) -> dict[str, Any]:
         """Its settings as cells of a table. Those that do not apply are left out."""
-        chosen = self.settings
-        assert isinstance(chosen.hidden, tuple) and chosen.transfers
-        subject = {}
+        plan, chosen, subject = self.plan, self.plan.settings, {}
         if isinstance(self.subject, Variable):
             subject = {"variable": self.name, "terms": len(self.subject.terms)}
         cells = subject | {
-            "hidden": str(list(chosen.hidden)),  # a spreadsheet would take 10-7 for a date
+            # In brackets, because a spreadsheet would take 10-7 for a date.
+            "hidden": "default" if plan.widens else str(list(plan.hidden)),
             "trainer": self.trainer,
-            "transfers": "-".join(chosen.transfers),
+            "transfers": "-".join(plan.transfers),
             "cascade": chosen.cascade,
             "init": chosen.init,
             "samples": chosen.samples,
@@ -97,15 +98,15 @@ class Case:
 
     def model(self, seed: int) -> Mapping | Network:
         """What that seed's run trains."""
-        settings = replace(self.settings, seed=seed)
+        plan = replace(self.plan, seed=seed)
         if isinstance(self.subject, Data):
-            return self.subject.train(settings).network
-        return fits.fit(self.subject, **vars(settings))
+            return self.subject.run(plan).network
+        return fit_variable(self.subject, plan)
 
     def outcome(self, seed: int) -> Outcome:
         """Train with that seed, and measure the net."""
         if isinstance(subject := self.subject, Data):
-            run, worst = subject.train(replace(self.settings, seed=seed)), math.nan
+            run, worst = subject.run(replace(self.plan, seed=seed)), math.nan
             _, (x, t) = subject.split(seed)
         else:
             with warnings.catch_warnings(action="ignore"):  # a loose bound is still a bound

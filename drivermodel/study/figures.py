@@ -81,7 +81,7 @@ def _curves(results: Results) -> Chart:
         ax = figure.add_subplot(rows, columns, place, sharex=first, sharey=first)
         cases = {k: study.cases[k] for k in sorted(settings)}
         curves = {case.label(rest) or case.trainer: results.band(k) for k, case in cases.items()}
-        goals = {case.settings.goal for case in cases.values()} - {None}
+        goals = {case.plan.settings.goal for case in cases.values()} - {None}
         plots.bands(curves, ax, goal=goals.pop() if len(goals) == 1 else None)
         ax.set_title(literal(title))
         first = first or ax

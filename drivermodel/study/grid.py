@@ -4,9 +4,10 @@ import contextlib
 import itertools
 import math
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, abc
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 from drivermodel.base.errors import InputError, InputWarning, require_count, suggest
 from drivermodel.fuzzy.variable import MAX_TERMS, Variable
 from drivermodel.io.variables import load_variable
-from drivermodel.mapping import fits
+from drivermodel.mapping.plan import Plan
 from drivermodel.mapping.settings import REFINED, Settings
 from drivermodel.neural.trainers import TRAINERS, LevenbergMarquardt, Trainer, trainer
 from drivermodel.study.case import Case, options_of
@@ -93,7 +94,7 @@ def cases_of(fixed: dict[str, Any], grid: object, data: Data | None, seeds: int)
 
 def _axes(fixed: dict[str, Any], grid: object) -> Axes:
     """The checked values of each setting that is given. A fixed one has a single value."""
-    if not isinstance(grid, Mapping):
+    if not isinstance(grid, abc.Mapping):
         raise InputError(f"grid must be a table of settings and their values, not {grid!r:.60}")
     require_keys(fixed, [*KEYS, "seeds", "grid"])
     require_keys(grid, KEYS, "grid.")
@@ -129,7 +130,7 @@ def _value(place: str, key: str, value: Any) -> Any:
                 raise InputError(f"a preset or a variable file is expected, not {value!r:.60}")
             case "terms":
                 return require_count(key, value, 2, MAX_TERMS)
-            case "trainer" if isinstance(value, Mapping):
+            case "trainer" if isinstance(value, abc.Mapping):
                 options = dict(value)
                 if "name" not in options:
                     raise InputError('"name" is missing, as in {name = "traingd", lr = 0.1}')
@@ -185,15 +186,10 @@ def _case(point: dict[str, Any], data: Data | None) -> Case:
         given["trainer"] = trainer(rule.name, **options_of(rule) | options)
     transfers = given.pop("transfers", None)
     settings = Settings(**{key: value for key, value in given.items() if key in _SETTINGS})
-    if data:
-        name, subject, settings = "data", data, data.completed(settings)
-    else:
-        name, variable = point["variable"]
-        subject = variable = variable.respaced(point.get("terms"))
-        settings = fits.completed(settings, variable)
-    if transfers:
-        assert isinstance(settings.hidden, tuple)
-        if len(transfers) == 2:  # for the hidden layers, however many, and for the outputs
-            transfers = transfers[:1] * len(settings.hidden) + transfers[1:]
-        settings = replace(settings, transfers=transfers)
-    return Case(name, subject, settings)
+    name, subject = ("data", data) if data else point["variable"]
+    if not data:
+        subject = subject.respaced(point.get("terms"))
+    plan_for = data.plan if data else partial(Plan.for_variable, variable=subject)
+    if transfers and len(transfers) == 2:  # for the hidden layers, however many, and the outputs
+        transfers = transfers[:1] * len(plan_for(settings).hidden) + transfers[1:]
+    return Case(name, subject, plan_for(replace(settings, transfers=transfers)))

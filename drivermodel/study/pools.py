@@ -27,17 +27,23 @@ class Pool(NamedTuple):
     executor: Executor
     #: How many runs it can do at once, as of now.
     width: Callable[[], int]
+    #: The errors with which it gives up on one piece of work, and can still do others.
+    losses: tuple[type[Exception], ...] = ()
 
 
 @contextlib.contextmanager
-def processes(count: int) -> Iterator[Pool]:
-    """Worker processes that end with this block, or with this process however it dies."""
+def processes(count: int, preload: str) -> Iterator[Pool]:
+    """Worker processes that end with this block, or with this process however it dies.
+
+    Each imports the module named ``preload`` as it starts.
+    """
     from joblib.externals import loky  # unlike multiprocessing, it needs no __main__ guard
 
     lifeline, held = multiprocessing.Pipe(duplex=False)
     threads = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+    env = dict.fromkeys(threads, "1")
     executor = loky.ProcessPoolExecutor(
-        count, initializer=_start_worker, initargs=(lifeline,), env=dict.fromkeys(threads, "1")
+        count, initializer=_start_worker, initargs=(lifeline, preload), env=env
     )
     with lifeline, held:
         try:
@@ -63,7 +69,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
         yield
 
 
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(lifeline: Connection, preload: str) -> None:
     def end_with_parent() -> None:
         with contextlib.suppress(EOFError, OSError):
             lifeline.recv()
@@ -71,7 +77,7 @@ def _start_worker(lifeline: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=end_with_parent, daemon=True).start()
-    importlib.import_module("drivermodel.study.batches")
+    importlib.import_module(preload)
     gc.freeze()  # without psutil, loky collects garbage every second; spare it all those modules
 
 
@@ -87,9 +93,9 @@ def cluster(address: str) -> Iterator[Pool]:
         if not client.nthreads():
             warnings.warn(f"{address} has no workers yet; waiting", InputWarning, stacklevel=2)
         try:
-            executor = client.get_executor(pure=False)
-            yield Pool(executor, lambda: max(1, sum(client.nthreads().values())))
+            executor, losses = client.get_executor(pure=False), (distributed.KilledWorker,)
+            yield Pool(executor, lambda: max(1, sum(client.nthreads().values())), losses)
         except ImportError as error:
             raise InputError(f"each worker of {address} needs drivermodel: {error}") from None
-        except (CancelledError, distributed.KilledWorker, distributed.comm.CommClosedError):
+        except (CancelledError, distributed.comm.CommClosedError):
             raise ConnectionError(f"lost the cluster at {address}; {_KEPT}") from None
