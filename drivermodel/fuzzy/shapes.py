@@ -95,7 +95,7 @@ SHAPES = {
     "sigmf": Shape({"slope": "slope", "centre": "place"}, "sigmoid(x, a, b)", lambda _, b: (b,)),
     "dsigmf": Shape(
         {"slope1": "slope", "centre1": "place", "slope2": "slope", "centre2": "place"},
-        "abs(sigmoid(x, a, b) - sigmoid(x, c, d))",
+        "abs(sigmoid(x, a, b) * sigmoid(x, -c, d) - sigmoid(x, -a, b) * sigmoid(x, c, d))",
         lambda a, b, c, d: (b, d, (a * b - c * d) / (a - c) if a != c else b),  # and their crossing
         lambda a, _b, c, _d: (abs(a) + abs(c)) / 3,
     ),
@@ -207,8 +207,9 @@ def _degree(shape: int, x: Lanes, a: float, b: float, c: float, d: float) -> Lan
     if shape == SIG:
         return first
     second = _sigmoid(x, c, d)
-    if shape == DSIG:
-        return _greater(first - second, second - first)
+    if shape == DSIG:  # first - second, in a form that keeps its digits where both are near 1
+        difference = first * _sigmoid(x, -c, d) - _sigmoid(x, -a, b) * second
+        return _greater(difference, 0.0 - difference)
     if shape == PSIG:
         return first * second
     return x * math.nan

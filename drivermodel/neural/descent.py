@@ -46,7 +46,6 @@ class Descent:
     """Runs a first-order trainer."""
 
     max_rate = math.inf
-    gamma = None
 
     def __init__(
         self, trainer: trainers.Trainer, batch: Batch, weights: Floats, scale: float, seed: int
@@ -74,6 +73,9 @@ class Descent:
     def advance(self, monitor: Monitor, epochs: int) -> int:
         """Record up to that many epochs, and return the stop that ended them."""
         return _advance(self._state, monitor, epochs)
+
+    def effective_weights(self) -> None:
+        return None
 
 
 @kernel

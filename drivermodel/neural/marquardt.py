@@ -57,9 +57,7 @@ def _repeatable() -> Iterator[None]:
 
 
 class Marquardt:
-    """Lowers ``sse + decay * |w|**2``; ``decay`` is 0 unless a subclass sets it."""
-
-    gamma: float | None = None
+    """Lowers the sum of squared errors."""
 
     def __init__(
         self, trainer: LevenbergMarquardt, batch: Batch, weights: Floats, scale: float
@@ -88,6 +86,9 @@ class Marquardt:
                 if stop != GOING:
                     return stop
         return GOING
+
+    def effective_weights(self) -> float | None:
+        return None
 
     def _step(self) -> None:
         self._search(self.curvature.at(self.weights))
@@ -179,15 +180,49 @@ class GeodesicMarquardt(Marquardt):
         return velocity + acceleration / 2 if gentle else None
 
 
-class BayesianMarquardt(Marquardt):
-    """Lowers ``beta * sse + alpha * |w|**2``, and renews both factors after each step.
+class DecayedMarquardt(Marquardt):
+    """Lowers ``beta * sse + alpha * |w|**2``."""
+
+    def __init__(
+        self, trainer: LevenbergMarquardt, batch: Batch, weights: Floats, scale: float
+    ) -> None:
+        super().__init__(trainer, batch, weights, scale)
+        self._alpha, self._beta = trainer.options.get("decay", 1.0), 1.0
+
+    def effective_weights(self) -> float | None:
+        with _repeatable():
+            return self._determined(self.curvature.at(self.weights))
+
+    def _determined(self, matrix: Floats) -> float | None:
+        """How many weights the data determine, rather than the penalty."""
+        decay = self._alpha / self._beta
+        if not self._factorise(matrix, decay):
+            return None
+        return max(len(self.weights) - decay * self._factor.inverse_trace(), 0.0)
+
+    def _propose(self, matrix: Floats) -> Floats | None:
+        damping = (self._alpha + self.mu) / self._beta
+        return (
+            self._factor.solve(-self._slope() / self._beta)
+            if self._factorise(matrix, damping)
+            else None
+        )
+
+    def _cost(self, sse: float, weights: Floats) -> float:
+        return self._beta * sse + self._alpha * float(weights @ weights)
+
+    def _slope(self) -> Floats:
+        return self._beta * self.gradient + self._alpha * self.weights
+
+
+class BayesianMarquardt(DecayedMarquardt):
+    """Renews ``alpha`` and ``beta`` after each step.
 
     While the fit is still poor, the data look like noise, and the factors can shrink the net to a
     line or to nothing. The run then starts over, once, with a few lightly regularised steps.
     """
 
     _LIGHT_STEPS, _LIGHT_SHARE = 5, 1e-3
-    gamma: float
 
     def __init__(
         self, trainer: LevenbergMarquardt, batch: Batch, weights: Floats, scale: float
@@ -196,6 +231,9 @@ class BayesianMarquardt(Marquardt):
         self._start = weights
         self._may_start_over = len(batch.layout) > 1
         self._begin(light=False)
+
+    def effective_weights(self) -> float:
+        return self.gamma
 
     def _begin(self, light: bool) -> None:
         self.weights, self.mu = self._start, self.trainer.mu
@@ -216,9 +254,8 @@ class BayesianMarquardt(Marquardt):
             return
         self._matrix = self.curvature.at(self.weights)
         self._steps_held -= 1
-        if self._steps_held < 0 and self._factorise(self._matrix, self._alpha / self._beta):
-            trace = self._factor.inverse_trace()
-            self.gamma = max(len(self.weights) - self._alpha / self._beta * trace, 0.0)
+        if self._steps_held < 0 and (gamma := self._determined(self._matrix)) is not None:
+            self.gamma = gamma
             self._weigh_evidence()
 
     def _weigh_evidence(self) -> None:
@@ -228,17 +265,3 @@ class BayesianMarquardt(Marquardt):
             self._alpha = self.gamma / (2 * size)
         if spare > 0 and self.sse > 0:
             self._beta = spare / (2 * self.sse)
-
-    def _propose(self, matrix: Floats) -> Floats | None:
-        damping = (self._alpha + self.mu) / self._beta
-        return (
-            self._factor.solve(-self._slope() / self._beta)
-            if self._factorise(matrix, damping)
-            else None
-        )
-
-    def _cost(self, sse: float, weights: Floats) -> float:
-        return self._beta * sse + self._alpha * float(weights @ weights)
-
-    def _slope(self) -> Floats:
-        return self._beta * self.gradient + self._alpha * self.weights

@@ -11,6 +11,7 @@ from drivermodel.base.errors import InputError, require_choice, require_number, 
 _POSITIVE, _SHRINKS, _GROWS = {"above": 0}, {"above": 0, "below": 1}, {"above": 1}
 _LIMITS: dict[str, dict[str, int]] = {
     "mc": {"least": 0, "below": 1},
+    "decay": {"least": 0},
     "lr_inc": {"least": 1},
     "max_perf_inc": {"least": 1},
     "lr_dec": _SHRINKS,
@@ -151,6 +152,14 @@ class Geodesic(LevenbergMarquardt):
     name = "geodesic"
     mu_dec: float = 0.5
     mu_inc: float = 3.0
+
+
+@dataclass(frozen=True)
+class WeightDecay(LevenbergMarquardt):
+    """Levenberg-Marquardt on ``sse + decay * |w|**2``. ``learn`` chooses ``decay`` for it."""
+
+    name = "weight decay"
+    decay: float = 0.01
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,7 @@ Progress = Callable[[int, float], None]
 class _Stepper(Protocol):
     max_rate: float
 
-    @property
-    def gamma(self) -> float | None: ...
+    def effective_weights(self) -> float | None: ...
 
     def advance(self, monitor: Monitor, epochs: int) -> int: ...
 
@@ -116,6 +115,8 @@ def _stepper(rule: Trainer, batch: Batch, weights: Floats, scale: float, seed: i
     match rule:
         case trainers.Geodesic():
             return marquardt.GeodesicMarquardt(rule, batch, weights, scale)
+        case trainers.WeightDecay():
+            return marquardt.DecayedMarquardt(rule, batch, weights, scale)
         case trainers.BayesianRegularization():
             return marquardt.BayesianMarquardt(rule, batch, weights, scale)
     return marquardt.Marquardt(rule, batch, weights, scale)
@@ -174,7 +175,7 @@ def _run(
         gradients=history[:, GRADIENT].copy(),
         rates=history[:, RATE].copy(),
         validation_errors=history[:, VALIDATION].copy() if validated else None,
-        gamma=stepper.gamma,
+        gamma=stepper.effective_weights(),
     )
 
 

@@ -7,6 +7,7 @@ import oracles
 import pytest
 
 import drivermodel as dm
+from drivermodel.neural.trainers import WeightDecay
 from drivermodel.neural import training
 from drivermodel.neural.cholesky import Cholesky
 from drivermodel.neural.trainers import TRAINERS
@@ -173,3 +174,13 @@ def test_ctrl_c_raises_with_the_run_so_far(name):
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_weight_decay_on_a_linear_net_is_ridge_regression():
+    rng = np.random.default_rng(0)
+    x, t = rng.normal(size=(12, 3)), rng.normal(size=12)
+    design = np.column_stack([np.ones(12), x])
+    inverse = np.linalg.inv(design.T @ design + 2.5 * np.eye(4))
+    run = dm.train(dm.Network.random([3, 1]), x, t, WeightDecay(decay=2.5))
+    np.testing.assert_allclose(run.network.weights, inverse @ design.T @ t, atol=1e-7)
+    assert run.gamma == pytest.approx(np.trace(design @ inverse @ design.T))
