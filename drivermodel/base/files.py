@@ -23,6 +23,7 @@ MEGABYTE = 1_000_000
 REPLACED = ".replaced"
 #: How many copies of a result are kept. A file that a person made or edited is kept for ever.
 COPIES = 10
+_NAMED = 4
 
 _being_read: ContextVar[list[Path] | None] = ContextVar("being_read", default=None)
 
@@ -68,11 +69,12 @@ def require_writable(folder: PathLike, names: Iterable[str] = ()) -> Path:
 
 
 def write_files(
-    folder: PathLike, contents: abc.Mapping[str, str | bytes], *, keep: bool = True
+    folder: PathLike, contents: abc.Mapping[str, str | bytes | None], *, keep: bool = True
 ) -> list[Path]:
     """Write files that belong together, text as UTF-8: all of them, or else none.
 
-    ``keep=False`` is for a single file of the package's own bookkeeping, which needs no copy.
+    A content of ``None`` removes a file that would be stale beside the others. What is replaced or
+    removed is kept in ``.replaced``, unless ``keep`` is off, as it is for one file of bookkeeping.
     """
     require_writable(folder, contents)
     data = {Path(folder, name): _encoded(content) for name, content in contents.items()}
@@ -80,27 +82,29 @@ def write_files(
     drafts = {target: target.with_name(f".{uuid.uuid4().hex}.tmp") for target in changed}
     copies: dict[Path, Path] = {}
     with contextlib.ExitStack() as undo:
-        for target, draft in drafts.items():
+        for target, new in changed.items():
             with _blamed_on(target):
                 target.parent.mkdir(parents=True, exist_ok=True)
-                undo.callback(draft.unlink, missing_ok=True)
-                _write_through(draft, changed[target])
+                if new is not None:
+                    undo.callback(drafts[target].unlink, missing_ok=True)
+                    _write_through(drafts[target], new)
                 if keep and target.exists():
                     copies[target] = _place_for_copy(target)
                     undo.callback(copies[target].unlink, missing_ok=True)
                     shutil.copy2(target, copies[target])
-        for target, draft in drafts.items():
+        for target, new in changed.items():
             with _blamed_on(target):
-                draft.replace(target)
-            undo.callback(copies[target].replace if target in copies else Path.unlink, target)
+                target.unlink() if new is None else drafts[target].replace(target)
+            if keep:
+                undo.callback(copies[target].replace if target in copies else Path.unlink, target)
         undo.pop_all()
     for target in copies:
-        _note_as_ours(target, changed[target])
+        _note_as_ours(target, changed[target] or b"")
     if copies:
-        logging.getLogger("drivermodel").warning(
-            "kept what was replaced, as %s", ", ".join(map(str, copies.values()))
-        )
-    return list(data)
+        named = ", ".join(map(str, list(copies.values())[:_NAMED]))
+        more = f" and {len(copies) - _NAMED} more beside them" if len(copies) > _NAMED else ""
+        logging.getLogger("drivermodel").warning("kept what was replaced, as %s%s", named, more)
+    return [target for target, new in data.items() if new is not None]
 
 
 def write_file(path: PathLike, content: str | bytes) -> Path:
@@ -108,11 +112,13 @@ def write_file(path: PathLike, content: str | bytes) -> Path:
     return write_files(Path(path).parent, {Path(path).name: content})[0]
 
 
-def _encoded(content: str | bytes) -> bytes:
+def _encoded(content: str | bytes | None) -> bytes | None:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
-def _holds(target: Path, data: bytes) -> bool:
+def _holds(target: Path, data: bytes | None) -> bool:
+    if data is None:
+        return not target.exists()
     return target.is_file() and target.stat().st_size == len(data) and target.read_bytes() == data
 
 

@@ -10,8 +10,10 @@ from drivermodel.base.errors import InputError, require_choice, require_number
 from drivermodel.base.model import Model
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.mapping import fit
+from drivermodel.mapping.fits import fit_variable
 from drivermodel.mapping.mapping import Mapping
+from drivermodel.mapping.plan import Plan
+from drivermodel.mapping.settings import Settings
 from drivermodel.neural.network import Network
 from drivermodel.vehicle.car import Car
 from drivermodel.vehicle.presets import PRESETS
@@ -122,7 +124,8 @@ def _steer_for_arc(car: Car, view: View) -> float:
 @functools.cache
 def _default_net() -> Network:
     """One net serves both inputs: scaled to their ranges, their terms are the same."""
-    return fit(PRESETS["yaw_rate"], seed=0).network
+    variable = PRESETS["yaw_rate"]
+    return fit_variable(variable, Plan.for_variable(Settings(), variable)).network
 
 
 def _as_input(mapping: Mapping) -> Mapping:

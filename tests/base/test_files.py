@@ -27,6 +27,13 @@ def test_what_a_person_wrote_outlasts_any_number_of_reruns(tmp_path):
     assert sorted(copies(tmp_path)) == sorted(["mine", "edited", *latest])
 
 
+def test_a_stale_file_is_removed_by_the_same_rule(tmp_path):
+    dm.write_files(tmp_path, {"old.png": "stale"})
+    written = dm.write_files(tmp_path, {"new.png": "fresh", "old.png": None, "never.png": None})
+    assert written == list(tmp_path.glob("*.png")) == [tmp_path / "new.png"]
+    assert copies(tmp_path) == ["stale"]
+
+
 def test_the_same_result_again_leaves_no_copy(tmp_path):
     for _ in range(2):
         dm.write_files(tmp_path, {"a.txt": "same"})
