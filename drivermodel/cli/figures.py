@@ -17,6 +17,14 @@ FigureFormat = Annotated[
 
 def _look(
     lang: Annotated[str, typer.Option(metavar="en|zh", help="Language of the figures.")] = "en",
+    width: Annotated[
+        float | None,
+        typer.Option(metavar="MM", help="Width of the figures in print; one column is about 85."),
+    ] = None,
+    font: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Font of all text in the figures.")
+    ] = None,
+    grey: Annotated[bool, typer.Option("--grey", help="Draw the figures without colour.")] = False,
 ) -> None:
     """The options that ``plots.style`` takes."""
 

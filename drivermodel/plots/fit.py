@@ -1,5 +1,7 @@
 """The paper's two figures of a fit: the error against epochs, and the mapping against its terms."""
 
+from itertools import cycle
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -10,20 +12,25 @@ from drivermodel.fuzzy.outline import outline
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.mapping.refined import RefinedRun
 from drivermodel.neural.run import Run
-from drivermodel.plots.look import COLORS, axes_or_new, draw_threshold, say, style
-from drivermodel.plots.terms import variable as draw_terms
+from drivermodel.plots.crowding import legend
+from drivermodel.plots.look import COLORS, draw_threshold, drawing_on, say, typeset
+from drivermodel.plots.terms import axes_below, draw_terms
 
 _MARKS = 101
+_STEPS = [1, 2, 5, 10]
 
 
-def error(run: Run | None, ax: Axes | None = None) -> Axes:
-    """Draw the training error on a log axis, with the goal. This is the paper's Figure 2."""
-    if not isinstance(run, Run):
+def error(trained: Mapping | Run, ax: Axes | None = None) -> Axes:
+    """Draw the training error of a mapping or a run, with the goal: the paper's Figure 2."""
+    run = trained.run if isinstance(trained, Mapping) else trained
+    if run is None:
         raise InputError(
-            f"this draws mapping.run, which a model file does not keep; not {run!r:.60}"
+            "only a mapping fresh from fit has a training history, and a model file keeps none; "
+            "the fit's folder has it as error.png and history.csv, or draw plots.mapping instead"
         )
-    with style():
-        ax = axes_or_new(ax)
+    if not isinstance(run, Run):
+        raise InputError(f"this draws a mapping from fit, or a run from train; not {run!r:.60}")
+    with drawing_on(ax) as ax:
         loss = say(
             f"Training {run.loss}", "训练均方误差" if run.loss == "mse" else "训练误差平方和"
         )
@@ -40,8 +47,8 @@ def error(run: Run | None, ax: Axes | None = None) -> Axes:
                 ax, run.tolerance, say("Goal for the worst error", "最大误差的目标"), ":"
             )
         ax.set(yscale="log", xlabel=say("Epoch", "训练步数"), ylabel=say("Error", "误差"))
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0.2)
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=_STEPS, integer=True, min_n_ticks=1))
+        legend(ax)
     return ax
 
 
@@ -53,45 +60,33 @@ def mapping(mapping: Mapping, ax: Axes | None = None, *, raw: bool = False) -> A
     if not isinstance(mapping, Mapping):
         raise InputError(f"this draws a mapping, as fit returns; not {mapping!r:.60}")
     variable, outputs = mapping.variable, mapping.raw if raw else mapping
-    marks = np.linspace(variable.low, variable.high, _MARKS)
-    dense = np.union1d(outline(variable, 2001), mapping.worst_at)
-    marked, residual = outputs(marks), outputs(dense) - variable(dense)
-    with style():
-        ax = draw_terms(variable, axes_or_new(ax, height=4.6))
-        panel = _panel_below(ax)
-        for k in range(len(variable.terms)):
-            color = COLORS[k % len(COLORS)]
-            ax.plot(marks, marked[:, k], "+", color=color, markeredgewidth=0.8)
-            panel.plot(dense, residual[:, k], color=color, linestyle="-", linewidth=0.8)
-        ax.set_ylim(min(marked.min(), 0) - 0.04, max(marked.max(), 1) + 0.04)
+    with drawing_on(ax, height=4.6) as ax:
+        views = draw_terms(ax, variable)
+        for view, span in views.items():
+            marks = np.linspace(*span, _MARKS if view is ax else _MARKS // 3)
+            marked = outputs(marks)
+            for column, color in zip(marked.T, cycle(COLORS)):
+                view.plot(marks, column, "+", color=color, markeredgewidth=0.8)
+            view.set_ylim(min(marked.min(), 0) - 0.04, max(marked.max(), 1) + 0.04)
+
+        (panel,) = axes_below(ax, 0.29)
+        panel.sharex(ax)
+        dense = np.union1d(outline(variable, 2001), mapping.worst_at)
+        residual = outputs(dense) - variable(dense)
+        for column, color in zip(residual.T, cycle(COLORS)):
+            panel.plot(dense, column, color=color, linestyle="-", linewidth=0.8)
         panel.set(xlabel=ax.get_xlabel(), ylabel=say("Net − ideal", "网络 − 理想"))
         ax.set_xlabel("")
         ax.tick_params(labelbottom=False)
 
         worst = np.abs(residual).max() if raw else mapping.worst_error
         panel.set_ylim(-1.15 * (worst or 1), 1.15 * (worst or 1))
+        bounds = panel.hlines([-worst, worst], dense[0], dense[-1], "0.25", ":", linewidth=0.8)
         name = say("Largest shown", "图中最大误差") if raw else say("Worst error", "最大误差")
         keys = {
             say("Ideal", "理想值"): Line2D([], [], color="0.25"),
             say("Net", "网络输出"): Line2D([], [], color="0.25", marker="+", linestyle=""),
-            f"{name} {rounded_up(worst)}": Line2D([], [], linestyle=""),
+            typeset(f"{name} {rounded_up(worst)}"): bounds,
         }
-        panel.legend(
-            keys.values(),
-            keys,
-            loc="lower center",
-            bbox_to_anchor=(0.5, 1),
-            ncols=3,
-            borderaxespad=0,
-        )
+        legend(panel, keys.values(), keys, handlelength=1, columnspacing=0.8)
     return ax
-
-
-def _panel_below(ax: Axes) -> Axes:
-    """New axes in the lower part of the place that ``ax`` had."""
-    place = ax.get_subplotspec()
-    if place is None:
-        return ax.inset_axes((0, -0.55, 1, 0.4), sharex=ax)
-    parts = place.subgridspec(2, 1, height_ratios=(5, 2))
-    ax.set_subplotspec(parts[0])
-    return ax.figure.add_subplot(parts[1], sharex=ax)

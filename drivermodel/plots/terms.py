@@ -1,6 +1,8 @@
-"""A variable's terms, over the histogram of a signal."""
+"""A variable's terms, over the histogram of a signal, with narrow terms enlarged beneath."""
 
 import math
+from collections.abc import Iterator
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,56 +13,141 @@ from drivermodel.base.columns import take
 from drivermodel.base.signal import Signal
 from drivermodel.fuzzy.outline import outline
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.plots.look import COLORS, axes_or_new, axis_label, literal, say, style
+from drivermodel.plots.look import (
+    COLORS,
+    DASHES,
+    axis_label,
+    current_look,
+    drawing_on,
+    literal,
+    say,
+)
 
-_BINS = 60
-_LETTERS_ACROSS = 60  # how many fit side by side above axes of the usual width
+Span = tuple[float, float]
+
+_BINS, _POINTS = 60, 601
+_NARROW = 0.03  # of the axis: a term this wide, or two tops this close, cannot be made out
+_MOST_VIEWS, _MOST_ROWS = 3, 3
 
 
 def variable(
     variable: Variable, ax: Axes | None = None, signal: Signal | ArrayLike | None = None
 ) -> Axes:
     """Draw the terms with their names, over the histogram of ``signal`` if there is one."""
-    with style():
-        ax = axes_or_new(ax)
+    with drawing_on(ax) as ax:
         if signal is not None:
             _draw_histogram(ax, variable, signal)
-        x = outline(variable, 601)
-        degrees = variable(x)
-        for k, name in enumerate(variable.names):
-            color = COLORS[k % len(COLORS)]
-            ax.plot(x, degrees[:, k], color=color, linestyle="-", label=literal(name))
-        _name_terms(ax, variable, x, degrees)
-        ax.set(
-            xlabel=axis_label(variable.name, variable.unit),
-            ylabel=say("Degree of membership", "隶属度"),
-            ylim=(0, 1.04),
-        )
-        ax.margins(x=0.02)
+        draw_terms(ax, variable)
     return ax
 
 
-def _name_terms(ax: Axes, variable: Variable, x: Floats, degrees: Floats) -> None:
+def draw_terms(ax: Axes, variable: Variable) -> dict[Axes, Span]:
+    """Draw the whole range on ``ax``, and narrow terms on new axes. Say which axes show what."""
+    whole = variable.low, variable.high
+    spans = list(islice(_narrow_spans(variable, whole), _MOST_VIEWS))
+    views = {ax: whole}
+    if spans:
+        if len(ax.figure.axes) == 1 and hasattr(ax.figure, "look"):
+            ax.figure.set_figheight(1.4 * ax.figure.get_figheight())
+        views |= zip(axes_below(ax, 0.36, len(spans)), spans, strict=True)
+    x = np.unique(np.concatenate([_points(variable, span) for span in views.values()]))
+    degrees = variable(x)
+    dashes = cycle(DASHES[:3] if current_look().grey else "-")
+    lines = list(zip(degrees.T, variable.names, cycle(COLORS), dashes))
+    for view, span in views.items():
+        for column, name, color, dash in lines:
+            view.plot(x, column, color=color, linestyle=dash, label=literal(name))
+        view.set(xlabel=axis_label(variable.name, variable.unit), ylim=(0, 1.04))
+        if view is ax:
+            view.set_ylabel(say("Degree of membership", "隶属度"))
+            view.margins(x=0.02)
+        else:
+            view.set(xlim=span, yticks=[0, 1], facecolor="0.96")
+            ax.axvspan(*span, color="0.5", alpha=0.2, linewidth=0)
+        _name_terms(
+            view,
+            variable,
+            span,
+            [s for s in spans if s != span and span[0] <= s[0] < s[1] <= span[1]],
+        )
+    if spans:
+        list(views)[1].set_ylabel(say("Enlarged", "局部放大"))
+    return views
+
+
+def axes_below(ax: Axes, share: float, count: int = 1) -> list[Axes]:
+    """A row of new axes, which take that share of the place that ``ax`` had."""
+    place = ax.get_subplotspec()
+    if place is None:
+        below = -0.6 - 0.6 * len(ax.child_axes)
+        return [ax.inset_axes((k / count, below, 1 / count, 0.35)) for k in range(count)]
+    grid = place.subgridspec(2, count, height_ratios=(1 - share, share))
+    ax.set_subplotspec(grid[0, :])
+    return [ax.figure.add_subplot(grid[1, k]) for k in range(count)]
+
+
+def _points(variable: Variable, span: Span) -> Floats:
+    x = outline(variable, _POINTS)
+    if span == (variable.low, variable.high):
+        return x
+    return np.union1d(x[(span[0] <= x) & (x <= span[1])], np.linspace(*span, _POINTS))
+
+
+def _extents(variable: Variable, span: Span, level: float) -> dict[str, Span]:
+    """For each term whose top is in the span: where it is within ``level`` of that top."""
+    x, heights = _points(variable, span), variable(outline(variable, _POINTS)).max(axis=0)
+    found = {}
+    for name, column, height in zip(variable.names, variable(x).T, heights, strict=True):
+        if 0 < 0.999 * height <= column.max():
+            near = x[column >= level * column.max()]
+            found[name] = near[0], near[-1]
+    return found
+
+
+def _tops(variable: Variable, span: Span) -> dict[str, float]:
+    return {name: (a + b) / 2 for name, (a, b) in _extents(variable, span, 1 - 1e-9).items()}
+
+
+def _narrow_spans(variable: Variable, span: Span) -> Iterator[Span]:
+    """The parts of a span that need a closer look, and then the parts of those that still do."""
+    least = _NARROW * (span[1] - span[0])
+    details = [
+        *_extents(variable, span, 0.5).values(),
+        *pairwise(sorted(_tops(variable, span).values())),
+    ]
+    groups: list[Span] = []
+    for start, end in sorted(detail for detail in details if detail[1] - detail[0] < least):
+        if groups and start - groups[-1][1] < least:
+            start, end = groups[-1][0], max(groups.pop()[1], end)
+        groups.append((start, end))
+    corners = variable.knots
+    for start, end in groups:
+        if start == end:  # a term so thin that only its top was sampled reaches to the next corners
+            start = max(corners[corners < start], default=start)
+            end = min(corners[corners > end], default=end)
+        part = max(1.6 * start - 0.6 * end, span[0]), min(1.6 * end - 0.6 * start, span[1])
+        if 1e-9 * max(map(abs, span)) < part[1] - part[0] < (span[1] - span[0]) / 2:
+            yield part
+            yield from _narrow_spans(variable, part)
+
+
+def _name_terms(ax: Axes, variable: Variable, span: Span, enlarged: list[Span]) -> None:
     """Write each name above its term's top, in as many rows as keep them apart."""
-    tops = [x[column >= column.max() - 1e-9] for column in degrees.T]
-    places = sorted(((top[0] + top[-1]) / 2, k) for k, top in enumerate(tops))
-    letter = (variable.high - variable.low) / _LETTERS_ACROSS * 5.4 * ax.figure.dpi / ax.bbox.width
-    ends = [-math.inf] * 3
-    for place, k in places:
-        name = variable.names[k]
-        reach = sum(1 if letter.isascii() else 1.6 for letter in name) * letter / 2 + letter / 4
+    per_pixel = (span[1] - span[0]) / ax.bbox.width
+    ends = [-math.inf] * _MOST_ROWS
+    for name, place in sorted(_tops(variable, span).items(), key=lambda top: top[1]):
+        if any(low <= place <= high for low, high in enlarged):
+            continue
+        text = ax.annotate(
+            literal(name), (place, 1), (0, 0), xycoords=("data", "axes fraction"),
+            textcoords="offset fontsize", ha="center", va="bottom", annotation_clip=False,
+        )  # fmt: skip
+        reach = per_pixel * (0.55 * text.get_window_extent().width + 2)
         row = next((row for row, end in enumerate(ends) if end <= place - reach), None)
-        if row is not None:  # among dozens of terms, some go unnamed
-            ends[row] = place + reach
-            ax.annotate(
-                literal(name),
-                (place, 1),
-                xycoords=("data", "axes fraction"),
-                xytext=(0, 11 * row),
-                textcoords="offset points",
-                ha="center",
-                va="bottom",
-            )
+        if row is None:  # among dozens of terms, some go unnamed
+            text.remove()
+        else:
+            ends[row], text.xyann = place + reach, (0, 1.2 * row)
 
 
 def _draw_histogram(ax: Axes, variable: Variable, signal: Signal | ArrayLike) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import drivermodel as dm
-from drivermodel.plots.look import _chinese_fonts
+from drivermodel.plots.fonts import has_chinese
 
 STUDY = """
 variable = "v.toml"
@@ -65,7 +65,7 @@ def test_another_language_leaves_the_earlier_figures(cli):
     Path("s.toml").write_text('seeds = 1\nepochs = 3\ntrainer = "bp"')
     run("en")
     english = Path("s/ranking.png").read_bytes()
-    assert run("zh") == ("s-2" if _chinese_fonts() else "s")
+    assert run("zh") == ("s-2" if has_chinese(None) else "s")
     assert Path("s/ranking.png").read_bytes() == english and run("en") == "s"
 
 

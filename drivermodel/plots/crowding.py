@@ -1,0 +1,91 @@
+"""Making text fit a figure of any width. Text is wrapped or turned, and never made smaller."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+
+# A line may break after a space or a Chinese character, but not within mathematics or brackets.
+_WORD = re.compile(
+    r"(?:\\\$|\$.*?\$|\([^()]{0,12}\)|[^\s\u3000-\uffef])+[，：；）]?\s*|.[，：；）]?\s*", re.DOTALL
+)
+_NAMES_SHARE = 0.45  # of the figure's width, for the names of an axis's rows
+
+
+class Layout(ConstrainedLayoutEngine):
+    """Matplotlib's constrained layout, which also wraps the labels that are too long."""
+
+    def execute(self, fig: Figure) -> Any:
+        flat = [ax for ax in fig.axes if ax.name == "rectilinear"]
+        for text in fig.texts:
+            wrap(text, 0.97 * (fig.bbox.height if text.get_rotation() else fig.bbox.width))
+        for ax in flat:
+            names = ax.get_yticklabels()
+            if sum(wrap(name, _NAMES_SHARE * fig.bbox.width) for name in names):
+                ax.set_yticks(ax.get_yticks(), [name.get_text() for name in names])
+        for _ in range(3):  # each new line takes room from the axes
+            grid = super().execute(fig)  # type: ignore[func-returns-value]
+            if not sum(map(_fit_labels, flat)):
+                break
+        return grid
+
+
+def _fit_labels(ax: Axes) -> bool:
+    """Fit the title and the labels to the axes, and say whether any changed."""
+    box, page, spare = ax.bbox, ax.figure.bbox, 0.25 * ax.figure.dpi
+    across = min(box.width + spare, box.x0 + box.x1 - 2 * page.x0, 2 * page.x1 - box.x0 - box.x1)
+    up = min(box.height + spare, box.y0 + box.y1 - 2 * page.y0, 2 * page.y1 - box.y0 - box.y1)
+    changes = [wrap(ax.title, across), wrap(ax.xaxis.label, across), wrap(ax.yaxis.label, up)]
+    level = [t for t in ax.get_xticklabels() if t.get_text() and not t.get_rotation()]
+    boxes = [tick.get_window_extent().padded(0.01 * ax.figure.dpi) for tick in level]
+    shown = [tick for tick in boxes if box.padded(1).containsx((tick.x0 + tick.x1) / 2)]
+    if crowded := any(left.overlaps(right) for left, right in pairwise(shown)):
+        ax.tick_params("x", labelrotation=90)
+    return crowded or any(changes)
+
+
+def wrap(text: Text, room: float) -> bool:
+    """Break a text into lines of at most ``room`` pixels, and say whether it changed."""
+
+    def fits(words: str) -> bool:
+        text.set_text(words)
+        box = text.get_window_extent()
+        return (box.height if text.get_rotation() == 90 else box.width) <= room
+
+    whole = text.get_text()
+    if fits(whole):
+        return False
+    lines: list[str] = []
+    for word in _WORD.findall(whole.replace("\n", " ")):
+        if lines and fits((lines[-1] + word).rstrip()):
+            lines[-1] += word
+        else:
+            lines.append(word)
+    text.set_text("\n".join(map(str.rstrip, lines)))
+    return text.get_text() != whole
+
+
+def legend(owner: Axes | FigureBase, *entries: Any, **options: Any) -> Legend:
+    """A legend above axes or below a figure, clear of the data, in as many columns as fit.
+
+    It takes the arguments of Matplotlib's ``legend``.
+    """
+    place: dict[str, Any] = {"loc": "outside lower center"}
+    if isinstance(owner, Axes):
+        place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.1}
+    room = 0.98 * owner.bbox.width
+    keys = owner.legend(*entries, **place | options)
+    count = len(keys.get_texts())
+    for columns in sorted({-(-count // rows) for rows in range(1, count + 1)}, reverse=True):
+        keys.remove()
+        keys = owner.legend(*entries, ncols=columns, **place | options)
+        if keys.get_window_extent().width <= room:
+            return keys
+    for text in [keys.get_title(), *keys.get_texts()]:
+        wrap(text, room - 0.5 * owner.figure.dpi)  # the sample of its line takes the rest
+    return keys
