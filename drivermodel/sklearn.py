@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra, require_number
-from drivermodel.neural.network import Network
+from drivermodel.learning.net import NetProblem, decaying
+from drivermodel.learning.samples import Rows
+from drivermodel.learning.splits import Splitter, silent
 from drivermodel.neural.run import Stop
-from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.trainers import Trainer
-from drivermodel.neural.training import train
 
 import_extra("sklearn", "sklearn", "drivermodel.sklearn")
 
@@ -65,36 +65,16 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
         """Train on one sample a row; ``y`` has one target for each, or a row of them."""
         inputs, given = validate_data(self, X, y, dtype=np.float64, multi_output=True)
         targets = np.asarray(given, dtype=np.float64).reshape(len(inputs), -1)
-        x, x_centre, x_spread = _scaled(inputs)
-        t, t_centre, t_spread = _scaled(targets)
-
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        hidden = np.atleast_1d(self.hidden).tolist()
-        start = Network.random(
-            [x.shape[1], *hidden, t.shape[1]],
-            [self.transfer] * len(hidden) + ["purelin"],
-            input_range=np.column_stack([x.min(axis=0), x.max(axis=0)]),
-            seed=seed,
-        )
-        held = self._held_out(len(x), seed)
-        validation = (x[held], t[held]) if held.any() else None
-        self.run_ = train(
-            start,
-            x[~held],
-            t[~held],
-            self.trainer,
-            epochs=self.epochs,
-            validation=validation,
-            seed=seed,
+        problem = NetProblem(Rows(inputs, targets), self.hidden, self.transfer, seed)
+        held, trainer = self._held_out(len(inputs), seed), self.trainer
+        if trainer == "trainbr":
+            trainer = decaying(problem.best_decay(Splitter(seed), self.epochs, silent))
+        self.network_, self.run_ = problem.train(
+            trainer, self.epochs, silent, held if held.any() else None
         )
         if self.run_.stop == Stop.DIVERGED:
             warnings.warn(self.run_.message, ConvergenceWarning, stacklevel=2)
-
-        # Nothing was learnt about a constant input, so its gain of 0 shuts it out.
-        gain = np.divide(1, x_spread, out=np.zeros_like(x_spread), where=x_spread > 0)
-        self.network_ = fold_scaling(
-            self.run_.network, Scaling(gain, -x_centre * gain), Scaling(t_spread, t_centre)
-        )
         self._target_shape = given.shape[1:]
         return self
 
@@ -113,16 +93,3 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
                 f"validation_fraction {share:g} leaves none of {samples} samples to train on"
             )
         return np.random.default_rng(seed).permutation(samples) < count
-
-
-def _scaled(table: Floats) -> tuple[Floats, Floats, Floats]:
-    """``(table - centre) / spread``, the centre and the spread, which is 0 for a constant column.
-
-    Two standard deviations put most values within ±1, as ``mapminmax`` does, but give way far
-    less to one outlier.
-    """
-    low, span = table.min(axis=0), np.ptp(table, axis=0)
-    varies = span > 1e-14 * np.abs(low)  # by more than rounding
-    unit = np.divide(table - low, span, out=np.zeros_like(table), where=varies)
-    centre, spread = unit.mean(axis=0), 2 * unit.std(axis=0)
-    return (unit - centre) / np.where(varies, spread, 1), low + span * centre, span * spread
