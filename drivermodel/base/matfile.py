@@ -21,7 +21,14 @@ def load_mat(path: Path, reader: str = "scipy.io:loadmat", **options: Any) -> di
     if importlib.util.find_spec(library := reader.partition(":")[0].partition(".")[0]) is None:
         import_extra(library, "logs", f"reading {path}")
     done = subprocess.run(
-        [sys.executable, "-P", "-W", "ignore", "-c", _PROGRAM],  # -P: import nothing from the folder
+        [
+            sys.executable,
+            "-P",
+            "-W",
+            "ignore",
+            "-c",
+            _PROGRAM,
+        ],  # -P: import nothing from the folder
         input=pickle.dumps((reader, str(path), options)),
         capture_output=True,
         check=False,

@@ -1,16 +1,24 @@
 """Turning the bytes of a user's file into text."""
 
+import re
+
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import PathLike, existing_file
+
+# chardet's statistics cannot judge one or two names among ASCII, and the "öß" of Windows-1252 is
+# valid GBK too. But it is a rare character, and Chinese text has a common one or a symbol.
+_COMMON_CHINESE = rb"[\xa1-\xd7][\xa1-\xfe]"
 
 
 def detect_encoding(data: bytes) -> str:
     """The encoding of text as Western and Chinese editors and spreadsheets save it."""
     import chardet
 
-    likely = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    return chardet.detect(telling or data, include_encodings=likely)["encoding"] or "utf-8"
+    likely = ["utf-8", "utf-8-sig", "utf-16"]
+    if re.search(_COMMON_CHINESE, data):
+        likely.append("gb18030")
+    found = chardet.detect(data, include_encodings=likely, no_match_encoding=None)
+    return found["encoding"] or "cp1252"
 
 
 def read_text(path: PathLike, megabytes: float, encoding: str | None = None) -> str:

@@ -1,4 +1,4 @@
-"""The numeric block of a log: its separator, its first row, and what its columns hold."""
+"""The block of numbers in a log: where it starts, and what its columns hold."""
 
 import itertools
 import re
@@ -6,53 +6,57 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
-from drivermodel.logs.cells import Kind, Row, marks
+from drivermodel.logs.cells import Kind, Row, marks, number
 
-_FEWEST_ROWS_UNDER_NAMES = 3
+TOTALS = r"(?i)(mean|average|avg|median|sum|totals?|min|max|std|summe|mittelwert|合计|平均值?):?"
+_FEWEST_ROWS_UNDER_NAMES = 3  # fewer rows of numbers above another heading belong to the title
 _FEWEST_ROWS_WITHOUT_NAMES = 5  # more than a calibration matrix has
 
 
-@dataclass(frozen=True)
 class Columns:
-    """What most rows of a block hold in each column."""
+    """What most of some rows hold in each column, and so which other rows are like them."""
 
-    kinds: list[Kind]
-
-    @classmethod
-    def of(cls, rows: list[Row]) -> Self:
-        width = statistics.median_high(len(row.cells) for row in rows)
-        kinds = []
+    def __init__(self, rows: list[Row]) -> None:
+        self.width = statistics.median_high(len(row.cells) for row in rows)
+        self.kinds: list[Kind] = []
         for column in itertools.zip_longest(*(row.kinds for row in rows), fillvalue=Kind.EMPTY):
-            counts = Counter(reversed(column))  # a tie goes to the lower rows, which are data
-            del counts[Kind.EMPTY], counts[Kind.GAP]
-            kinds.append(max(counts, key=counts.__getitem__, default=Kind.EMPTY))
-        return cls(kinds[:width])
-
-    @property
-    def width(self) -> int:
-        return len(self.kinds)
-
-    @cached_property
-    def needed(self) -> int:
-        """How many cells a row needs to reach the last column of numbers."""
-        return max((k + 1 for k, kind in enumerate(self.kinds) if kind is Kind.NUMBER), default=0)
+            found = [kind for kind in reversed(column) if kind not in (Kind.EMPTY, Kind.GAP)]
+            # A tie goes to the lower rows, which are data.
+            self.kinds.append(max(found[:1] + list(Kind), key=found.count))
+        del self.kinds[self.width :]
+        #: How many cells a row needs to reach the last column of numbers.
+        self.needed = max(
+            (k + 1 for k, it in enumerate(self.kinds) if it is Kind.NUMBER), default=0
+        )
+        self._first_cells = Counter(row.cells[0] for row in rows)
+        firsts = [number(cell, marks(cell)[0]) for cell in self._first_cells if marks(cell)]
+        rises = 2 * len(firsts) > len(rows) and not any(
+            a > b for a, b in itertools.pairwise(firsts)
+        )
+        self._starts_with_time = rises or self.kinds[0] in (Kind.STAMP, Kind.EMPTY)
 
     def kind(self, column: int) -> Kind:
         return self.kinds[column] if column < self.width else Kind.EMPTY
+
+    def are_usual(self, row: Row, columns: list[int]) -> bool:
+        return all(row.kinds[k] in (Kind.GAP, self.kind(k)) for k in columns if k < self.needed)
 
     def is_remark(self, row: Row) -> bool:
         """Whether a row starts with words where data has none, as titles and totals do."""
         if not row.filled or row.kinds[lead := row.filled[0]] is not Kind.WORD:
             return False
+        if row.is_comment or (
+            re.fullmatch(TOTALS, row.cells[0]) and self._first_cells[row.cells[0]] < 2
+        ):
+            return True
+        is_in_place = self.are_usual(row, row.filled[1:]) and len(row.cells) >= self.needed
         if self.kind(lead) is Kind.WORD:
-            strays = any(
-                self.kind(k) is Kind.NUMBER and row.kinds[k] is Kind.WORD for k in row.filled
-            )
-            return not row.numbers and (strays or len(row.cells) < self.needed)
-        # An empty column may be for the odd note, such as the start of a lap.
-        return self.kind(lead) is not Kind.EMPTY or row.is_comment or not row.numbers
+            return not row.numbers and not is_in_place
+        if self.kind(lead) is Kind.EMPTY:  # a column for the odd note, such as the start of a lap
+            return not row.numbers
+        # A gear may be "N", but a time may not.
+        return self._starts_with_time or not (row.numbers and is_in_place)
 
     def is_heading(self, row: Row) -> bool:
         """Whether a row could name the columns."""
@@ -63,38 +67,33 @@ class Columns:
         """Whether a row is like the block's own."""
         if not row.filled or self.is_remark(row) or set(row.cells) <= {"-", "--", ""}:
             return False
-        if row.kinds[0] is self.kind(0) is not Kind.EMPTY and row.kinds[0] is not Kind.WORD:
-            return True
-        usual = (row.kinds[k] in (Kind.GAP, self.kind(k)) for k in row.filled if k < self.needed)
-        return all(usual) or (row.numbers > 0 and Kind.WORD not in row.kinds)
+        starts_alike = row.kinds[0] is self.kind(0) and row.kinds[0] in (Kind.NUMBER, Kind.STAMP)
+        has_only_numbers = row.numbers > 0 and Kind.WORD not in row.kinds
+        return (
+            starts_alike
+            or has_only_numbers
+            or self.are_usual(row, row.filled[1:] if row.numbers else row.filled)
+        )
 
 
 @dataclass(frozen=True)
 class Block:
-    """The rows at the top of a file, split into those above the data and those of the data."""
+    """The top of a file: the rows above the data, and some of the data, which starts on ``line``."""
 
     separator: str
     columns: Columns
     above: list[Row]
     rows: list[Row]
+    line: int
+
+    def cells(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows if any(row.cells[column : column + 1])]
 
     @cached_property
     def decimal(self) -> str | None:
         """The decimal mark, if some number shows it beyond doubt."""
         votes = Counter(marks(cell) for row in self.rows for cell in row.cells)
         return max(".,", key=votes.__getitem__) if votes["."] or votes[","] else None
-
-    @cached_property
-    def is_garbled(self) -> bool:
-        """Whether cells hold several numbers, as they do after a split at the wrong separator."""
-        garbled = [
-            any(
-                kind is Kind.STAMP and re.fullmatch(r"[-+\d.eE]*+[,;|\s][-+\d.eE,;|\s]*", cell)
-                for cell, kind in zip(row.cells, row.kinds, strict=True)
-            )
-            for row in self.rows
-        ]
-        return 2 * sum(garbled) > len(garbled)
 
 
 def weight(row: Row) -> float:
@@ -110,24 +109,26 @@ def find_block(rows: list[Row], separator: str) -> Block | None:
     if not runs:
         return None
     run = max(reversed(runs), key=lambda run: sum(weight(rows[i]) * rows[i].numbers for i in run))
-    columns = Columns.of([rows[i] for i in run])
+    columns = Columns([rows[i] for i in run])
     fitting = [i for i in telling if rows[i].numbers and columns.fits(rows[i])]
-    full = [i for i in fitting if len(rows[i].cells) >= columns.needed]
+    # A setting such as "Rate,100" looks like a row in gear N, so it does not start the block.
+    sure = [i for i in fitting if weight(rows[i]) == 1 or columns.kind(0) is Kind.WORD]
+    full = [i for i in sure if len(rows[i].cells) >= columns.needed]
     if not full or not columns.needed:
         return None
     headings = [i for i in telling if i < run[0] and columns.is_heading(rows[i])]
     start = _after_title(rows, columns, full, headings)
-    for i in reversed(range(start)):  # a log may begin with gaps or short rows
+    for i in reversed(range(start)):  # a log may begin with gaps, short rows or that gear
         is_whole = rows[i].numbers or len(rows[i].cells) >= columns.needed
-        if (is_whole and columns.fits(rows[i])) or rows[i].text == '""':  # a lone column's gap
+        may_be_setting = not headings and rows[i].filled and weight(rows[i]) < 1
+        if (is_whole and columns.fits(rows[i]) and not may_be_setting) or rows[i].text == '""':
             start = i
         elif rows[i].filled:
             break
-    data = [i for i in fitting if i >= start]
-    if _numbers_the_columns(rows[start], [rows[i] for i in data[1:]]):
-        data = data[1:]
-        start = data[0]
-    return Block(separator, columns, rows[:start], [rows[i] for i in data])
+    data = [rows[i] for i in fitting if i > start]
+    start += _numbers_the_columns(rows[start], data, has_names=bool(headings))
+    data = [rows[i] for i in fitting if i >= start]
+    return Block(separator, columns, rows[:start], data, rows[start].line)
 
 
 def _after_title(rows: list[Row], columns: Columns, full: list[int], headings: list[int]) -> int:
@@ -144,10 +145,15 @@ def _after_title(rows: list[Row], columns: Columns, full: list[int], headings: l
     return start
 
 
-def _numbers_the_columns(row: Row, data: list[Row]) -> bool:
-    """Whether a row is ``0,1,2`` or ``,1,2``, above data that is never all whole numbers."""
-    offsets = {
-        int(c) - k if re.fullmatch(r"\d{1,4}", c) else None for k, c in enumerate(row.cells) if c
-    }
-    counts = len(row.cells) > 2 and row.numbers > 1 and offsets in ({-1}, {0}, {1})
-    return counts and len(data) > 2 and all(re.search(r"\d[.,]\d", " ".join(r.cells)) for r in data)
+def _numbers_the_columns(row: Row, data: list[Row], *, has_names: bool) -> bool:
+    """Whether a row is a heading: ``0,1,2`` in place of names, or ``,1,2`` below them."""
+    counts = [[str(first + k) for k in range(len(row.cells))] for first in (0, 1)]
+    if len(row.cells) < 3 or len(data) < 3 or (has_names and row.cells[0]):
+        return False
+    is_count = row.cells in counts or (
+        not row.cells[0] and row.cells[1:] in (counts[0][1:], counts[0][:-1])
+    )
+    goes_on = any(
+        cell == below for cell, below in zip(row.cells[1:], data[0].cells[1:], strict=False)
+    )
+    return is_count and not goes_on and all(re.search(r"\d[.,]\d", " ".join(r.cells)) for r in data)

@@ -1,16 +1,20 @@
-"""Cells of delimited text: how a row splits into them, and what each one holds."""
+"""Rows of delimited text: how they split into cells, and what each cell holds."""
 
 import enum
 import functools
 import math
 import re
 import unicodedata
+from collections.abc import Iterator
+
+from drivermodel.base.units import known
 
 GAPS = frozenset({
     "nan", "-nan", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "null", "none", "-", "--", "?",
     "inf", "+inf", "-inf", "infinity", "-infinity", "1.#qnan", "-1.#ind", "1.#inf", "-1.#inf",
     "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#wert!", "#zahl!",
 })  # fmt: skip
+TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 OTHER_MARK = {".": ",", ",": "."}
 
 _NUMBERS = {
@@ -22,7 +26,8 @@ _NUMBERS = {
 }
 # Typeset minus signs, Fortran's exponent, and the marks that group thousands.
 _PLAIN = str.maketrans("−–Ed’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}D", "--ee'''e")
-_ONE_DIGIT = str.maketrans("23456789", "1" * 8)
+_ONE_DIGIT = str.maketrans("23456789", "1" * 8)  # so that few patterns stand for all numbers
+_QUOTED = r'"((?:[^"]|""){0,10000}+)"'
 
 
 class Kind(enum.Enum):
@@ -33,6 +38,35 @@ class Kind(enum.Enum):
     WORD = enum.auto()
 
 
+class Row:
+    """The cells of the row that starts on a given line."""
+
+    def __init__(self, text: str, separator: str, line: int) -> None:
+        self.text, self.line, self.is_ended = text.strip(), line, text.endswith("\n")
+        self.cells = split(text, separator)
+        self.filled = [column for column, cell in enumerate(self.cells) if cell]
+
+    @functools.cached_property
+    def kinds(self) -> list[Kind]:
+        return [kind(cell) for cell in self.cells]
+
+    @functools.cached_property
+    def numbers(self) -> int:
+        return self.kinds.count(Kind.NUMBER)
+
+    @property
+    def is_comment(self) -> bool:
+        return self.text.lstrip('"').startswith(("#", "%", "//")) and self.kinds[0] is Kind.WORD
+
+
+def rows_of(text: str, separator: str, line: int = 1) -> Iterator[Row]:
+    """The rows of a text. A line break within a quoted cell does not end one."""
+    quoted_cell = rf"(?<![^{separator}\n]) *+{_QUOTED} *(?![^{separator}\r\n])"
+    for found in re.finditer(rf"(?:{quoted_cell}|.)+\n?|\n" if '"' in text else r".+\n?|\n", text):
+        yield Row(found[0], separator, line)
+        line += found[0].count("\n")
+
+
 def split(row: str, separator: str) -> list[str]:
     """The cells of a row, without quotes and padding. A space stands for any run of blanks.
 
@@ -40,11 +74,10 @@ def split(row: str, separator: str) -> list[str]:
     (['1', 'a "b", c', ''], ['1', '2'])
     """
     row = row.rstrip("\r\n")
-    quoted = r'"((?:[^"]|"")*+)"'
     if separator == " ":
-        found = re.findall(rf"{quoted}(?![^ \t])|([^ \t]+)", row)
+        found = re.findall(rf"{_QUOTED}(?![^ \t])|([^ \t]+)", row)
     elif '"' in row:
-        found = re.findall(rf"(?: *+{quoted} *|([^{separator}]*))[{separator}]", row + separator)
+        found = re.findall(rf"(?: *+{_QUOTED} *|([^{separator}]*))[{separator}]", row + separator)
     else:
         return [cell.strip() for cell in row.split(separator)]
     return [(inside.replace('""', '"') or bare).strip() for inside, bare in found]
@@ -53,18 +86,24 @@ def split(row: str, separator: str) -> list[str]:
 def number(cell: str, mark: str) -> float:
     """The value of a cell whose decimal mark is ``mark``, or NaN.
 
-    >>> number("−1.234,5", ","), number("1,5", ".")
-    (-1234.5, nan)
+    >>> number("−1.234,5", ","), number("1,5", "."), number("TRUE", ".")
+    (-1234.5, nan, 1.0)
     """
     text = unicodedata.normalize("NFKC", cell.translate(_PLAIN))
     if not _NUMBERS[mark].fullmatch(text):
-        return math.nan
+        return TRUTH.get(cell.lower(), math.nan)
     return float(text.replace(OTHER_MARK[mark], "").replace("'", "").replace(",", "."))
+
+
+def unit_in(cell: str) -> str:
+    """The unit after a number, as in ``30km/h``, with any space before it."""
+    found = re.fullmatch(r"[-+]?[\d.,]*\d(\s?[^\d\s.,:-][^,;\s]*)", cell)
+    return found[1] if found and known(found[1]) else ""
 
 
 def marks(cell: str) -> str:
     """The decimal marks with which a cell is a number: one, both (``12`` or ``1,234``) or none."""
-    return _marks(cell.translate(_ONE_DIGIT))
+    return _marks(cell.translate(_ONE_DIGIT)) or _marks(cell.removesuffix(unit_in(cell)))
 
 
 @functools.lru_cache(4096)
@@ -80,17 +119,3 @@ def kind(cell: str) -> Kind:
     if cell.lower() in GAPS:
         return Kind.GAP
     return Kind.STAMP if re.match(r"[-+(]?\.?\d(?!/[a-z])", cell) else Kind.WORD
-
-
-class Row:
-    """The cells of one row, with the kind of each."""
-
-    def __init__(self, text: str, separator: str) -> None:
-        self.text = text.strip()
-        self.cells = split(text, separator)
-        self.kinds = [kind(cell) for cell in self.cells]
-        self.filled = [column for column, cell in enumerate(self.cells) if cell]
-        self.numbers = self.kinds.count(Kind.NUMBER)
-        self.is_comment = bool(self.filled) and (
-            self.cells[0].startswith(("#", "%", "//")) and self.kinds[0] is Kind.WORD
-        )

@@ -10,6 +10,11 @@ from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, suggest
 from drivermodel.base.labels import folded, name_and_unit, short_names, stated_unit
 
+RAW_CAN = (
+    "holds raw CAN frames, which need decoding first; "
+    "turn them into signals with the car's DBC file, in asammdf or cantools"
+)
+
 
 @dataclass(frozen=True)
 class Channel:
@@ -19,6 +24,7 @@ class Channel:
     name: str
     unit: str | None
     aliases: tuple[str, ...] = ()
+    clock: int | None = None  # the place of the channel that it was recorded against
 
     @classmethod
     def labelled(cls, label: str, unit: str = "", aliases: Sequence[str] = ()) -> Self:
@@ -47,6 +53,9 @@ def find_channel(channels: list[Channel], column: str | int, source: str) -> int
         return int(text)
     name, unit = name_and_unit(text)
     whole, bare = folded(text), folded(name)
+    if by_number := re.fullmatch(r"column([0-9]{1,9})", bare):  # our name for a nameless one
+        if any(not channel.label for channel in channels[int(by_number[1]) :][:1]):
+            return int(by_number[1])
     from_strict_to_loose: list[Callable[[Channel], bool]] = [
         lambda channel: text == channel.label,
         lambda channel: whole in (folded(channel.label), folded(channel.name)),
@@ -63,8 +72,7 @@ def find_channel(channels: list[Channel], column: str | int, source: str) -> int
         if found:
             listed = ", ".join(f"{k} is {_described(channels[k])}" for k in found[:12])
             raise InputError(
-                f'{source} has {len(found)} columns named "{text}": {listed}; '
-                f"pick one by its number, as in --column {found[0]}"
+                f'{source} has {len(found)} columns named "{text}": {listed}; pick one by its number'
             )
     labels = [channel.label for channel in channels if channel.label]
     if is_number or not labels:

@@ -1,55 +1,82 @@
-"""Delimited text: find the layout in the first rows, then read columns from all rows."""
+"""Delimited text: find the table in the first rows, then read columns from all rows."""
 
 import codecs
-from pathlib import Path
-from typing import Self
+import dataclasses
+import io
+import re
+from typing import BinaryIO, Self
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError
 from drivermodel.base.text import detect_encoding
+from drivermodel.base.units import known
 from drivermodel.logs.body import Body
-from drivermodel.logs.cells import Kind
-from drivermodel.logs.layout import SEPARATORS, find_layout
+from drivermodel.logs.cells import Kind, unit_in
+from drivermodel.logs.channels import RAW_CAN, Channel
+from drivermodel.logs.separator import LONGEST_SAMPLE, SEPARATORS, find_table
+from drivermodel.logs.times import is_clock_text, with_clocks
 
 _ENCODING_SAMPLE = 1 << 17  # bytes
+# Vector's .blf and .asc, PEAK's .trc, candump, and a table of frames.
+_CAN_FRAMES = re.compile(
+    rb"\ALOGG|^base (hex|dec) +timestamps|^;\$FILEVERSION|can\d +[0-9A-F]{3,8}(#| +\[\d+\])"
+    rb"|\b(?i:id\b.*\b(dlc|len)\b.*\b(data ?bytes|data|d1))\b",
+    re.MULTILINE,
+)
 
 
 class TextLog:
-    """A log in delimited text, held as bytes in an encoding that keeps ASCII as it is."""
+    """A log in delimited text, whose bytes keep ASCII as it is and end a line with LF."""
 
     def __init__(
-        self, source: str, data: bytes, encoding: str = "utf-8", separators: str = SEPARATORS
+        self, source: str, stream: BinaryIO, encoding: str = "utf-8", separators: str = SEPARATORS
     ) -> None:
-        self.source, self.data, self.encoding = source, data, encoding
-        self.layout = find_layout(source, data, encoding, separators)
-        self.channels = self.layout.channels
+        self.source, self.stream, self.encoding = source, stream, encoding
+        start = stream.read(LONGEST_SAMPLE).removeprefix(codecs.BOM_UTF8)
+        self.table = block, header = find_table(source, start, encoding, separators)
+        # Without names to say otherwise, rows wider than most hold seldom filled columns.
+        widths = sorted(row.filled[-1] + 1 for row in block.rows)
+        width = max(block.columns.width, widths[-3] if widths[3:] and not header.channels else 0)
+        channels = header.channels + [Channel("", "", None)] * (width - len(header.channels))
+        for k, channel in enumerate(channels):
+            cell = "".join(block.cells(k)[:1])
+            if unit := "s" if is_clock_text(cell) else known(unit_in(cell)):
+                channels[k] = dataclasses.replace(channel, unit=unit)
+        self.channels = with_clocks(channels)
 
     @classmethod
-    def from_file(cls, path: Path, encoding: str | None) -> Self:
-        data = path.read_bytes()
+    def from_file(cls, source: str, stream: BinaryIO, encoding: str | None) -> Self:
+        start = stream.read(_ENCODING_SAMPLE)
+        if not start.strip():
+            raise InputError(f"{source} is empty")
+        if _CAN_FRAMES.search(start[:2000]):
+            raise InputError(f"{source} {RAW_CAN}")
         try:
-            encoding = codecs.lookup(encoding or detect_encoding(data[:_ENCODING_SAMPLE])).name
-            if encoding.startswith("utf-8"):
-                data, encoding = data.removeprefix(codecs.BOM_UTF8), "utf-8"
-            elif "\n".encode(encoding) != b"\n":
-                data, encoding = data.decode(encoding, "replace").lstrip("\ufeff").encode(), "utf-8"
+            encoding = codecs.lookup(encoding or detect_encoding(start)).name.removesuffix("-sig")
+            stream.seek(0)
+            if "\n".encode(encoding) != b"\n" or re.search(rb"\r[^\n]", start):
+                text = stream.read().decode(encoding, "replace").lstrip("\ufeff")
+                start = re.sub(r"\r\r\n|\r\n?", "\n", text).encode()
+                stream, encoding = io.BytesIO(start), "utf-8"
         except (LookupError, UnicodeError):
             raise InputError(f'unknown encoding "{encoding}"; try utf-8, gbk or cp1252') from None
-        data = data.rstrip(b"\0\x1a")  # what a logger that lost power leaves, and DOS's end mark
-        if data.count(0, 0, 1000) > min(len(data), 1000) / 10:
-            raise InputError(f"{path} is not text in {encoding}; if it is text, give --encoding")
-        return cls(str(path), data, encoding)
+        if 10 * start[:1000].rstrip(b"\0").count(0) > len(start[:1000]):
+            raise InputError(f"{source} is not text in {encoding}; if it is text, give `encoding=`")
+        return cls(source, stream, encoding)
 
     def read(self, columns: list[int]) -> list[Floats | str]:
-        block = self.layout.block
+        block = self.table.block
         results: dict[int, Floats | str] = {}
         for k in columns:
-            if block.columns.kind(k) in (Kind.WORD, Kind.STAMP):
-                cells = {row.kinds[k]: row.cells[k] for row in block.rows if k in row.filled}
-                if cells and Kind.NUMBER not in cells:
-                    example = cells.get(block.columns.kind(k), "")
-                    results[k] = f'holds text such as "{example:.40}", not numbers'
+            has_numbers = any(row.kinds[k : k + 1] == [Kind.NUMBER] for row in block.rows)
+            cell = "".join(block.cells(k)[:1])
+            if (
+                block.columns.kind(k) is not Kind.EMPTY
+                and not has_numbers
+                and not is_clock_text(cell)
+            ):
+                results[k] = f'holds text such as "{cell:.40}", not numbers'
         if wanted := [k for k in columns if k not in results]:
-            body = Body(self.source, self.data, self.encoding, self.layout, wanted)
-            results |= zip(wanted, body.read(), strict=True)
+            body = Body(self.source, self.table, len(self.channels), wanted)
+            results |= zip(wanted, body.read(self.stream, self.encoding), strict=True)
         return [results[k] for k in columns]
