@@ -2,28 +2,43 @@
 
 Kernels know an operator or a defuzzifier by its place in ``OPERATORS`` or ``DEFUZZIFIERS``.
 ``fuzzy/tables.py`` turns rules into the tables that are read here.
+
+The *truths* of a row of inputs are all that a condition can be: 0, 1, and then for each term of
+each input its membership and its negation.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numpy import uint64
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.kernel import inline, kernel, subkernel
+from drivermodel.base.lanes import matrix_in
+from drivermodel.fuzzy.shapes import fill_memberships
 
 OPERATORS = ("min", "prod", "max", "probor", "sum")
 MIN, PROD, MAX, PROBOR, SUM = range(len(OPERATORS))
 DEFUZZIFIERS = ("centroid", "bisector", "mom", "som", "lom", "wtaver", "wtsum")
 CENTROID, BISECTOR, MOM, SOM, LOM, WTAVER, WTSUM = range(len(DEFUZZIFIERS))
 
+TILE = 48
 _ROUNDING = 1e-14  # sums that are equal on paper still tie
+
+
+class Inputs(NamedTuple):
+    """The terms of all inputs, one after another."""
+
+    shapes: Ints
+    parameters: Floats
+    firsts: Ints  # each input's first term, and then the number of all terms
+    limits: Floats  # for each input, what its values are held within
 
 
 class Premises(NamedTuple):
     """The "if" halves of some rules, with a row for each rule."""
 
-    conditions: Ints  # for each input, a place in the list that ``_list_truths`` makes
+    conditions: Ints  # for each input, a place in the truths
     skips: Ints  # for each input, the next rule that can fire if this condition is false
     operators: Ints
     weights: Floats
@@ -38,7 +53,6 @@ class Table(NamedTuple):
     terms: Floats  # Mamdani: heights at the points. Sugeno: a slope for each input, and a constant
     spans: Ints  # for each term, the first column that is not 0, and the one after the last
     grid: Floats  # Mamdani: a row of points, and a row of their weights
-    memberships: int  # how many terms the inputs have together
     implication: int
     aggregation: int
     defuzzifier: int
@@ -46,32 +60,43 @@ class Table(NamedTuple):
 
 @kernel
 def fill_output(
-    table: Table,
-    x: Floats,
-    degrees: Floats,
-    leeway: float,
+    plain: tuple[Any, ...],
     fallback: float,
+    x: Floats,
+    by_nets: Floats,
     scratch: Floats,
     out: Floats,
 ) -> int:
-    """Fill one output, with ``fallback`` where no rule fires. Returns the number of such rows.
+    """Fill one output, with a fallback where no rule fires. Returns the number of such rows.
 
-    A row of ``degrees`` holds the exact memberships, and then those from nets if there are any.
-    The nets' answer is held within ``leeway`` of the exact one, and closer where rules fire
-    weakly: there a net's small error would otherwise decide the result.
+    ``by_nets`` holds the memberships behind nets, or is empty. The answer from those is held within
+    a leeway of the exact one, and closer where rules fire weakly. There a net's small error would
+    otherwise decide the result.
     """
-    holes, count = 0, table.memberships
-    for i in range(len(x)):
-        answer, fired = _infer(table, x[i], degrees[i, :count], scratch)
-        if fired == 0:
-            answer = fallback
-            holes += 1
-        elif degrees.shape[1] > count and math.isfinite(answer):
-            by_nets, fired_by_nets = _infer(table, x[i], degrees[i, count:], scratch)
-            if fired_by_nets > 0:
-                room = leeway * min(fired, 1.0)
-                answer = min(max(by_nets, answer - room), answer + room)
-        out[i] = answer
+    # numba takes plain tuples from Python several times as fast as named ones.
+    inputs, table = Inputs(*plain[0]), Table(Premises(*plain[1]), *plain[2])
+    leeway = plain[3]
+    width = 2 * len(inputs.shapes) + 2
+    exact, netted = (
+        matrix_in(scratch, 0, TILE, width),
+        matrix_in(scratch, TILE * width, TILE, width),
+    )
+    rest, holes = scratch[2 * TILE * width :], 0
+    for start in range(0, len(x), TILE):
+        tile = x[start : start + TILE]
+        _exact_truths(inputs, tile, netted, exact)
+        _enter(by_nets[start : start + TILE], 0, netted)
+        for i in range(len(tile)):
+            answer, fired = _infer(table, tile[i], exact[i], rest)
+            if fired == 0:
+                answer = fallback
+                holes += 1
+            elif len(by_nets) and math.isfinite(answer):
+                other, other_fired = _infer(table, tile[i], netted[i], rest)
+                if other_fired > 0:
+                    room = leeway * min(fired, 1.0)
+                    answer = min(max(other, answer - room), answer + room)
+            out[start + i] = answer
     return holes
 
 
@@ -79,32 +104,45 @@ def fill_output(
 def fill_strengths(premises: Premises, degrees: Floats, truths: Floats, out: Floats) -> None:
     """``out[i, r]``, which starts as 0: how strongly rule ``r`` fires."""
     for i in range(len(out)):
-        _list_truths(degrees[i], truths)
+        _enter(degrees[i : i + 1], 0, truths)
         rule = 0
         while rule < out.shape[1]:
-            strength, following = _fire(premises, rule, truths)
+            strength, following = _fire(premises, rule, truths[0])
             out[i, rule], rule = strength, following
 
 
+@inline
+def _exact_truths(inputs: Inputs, x: Floats, scratch: Floats, truths: Floats) -> None:
+    values = matrix_in(scratch, 0, 1, len(x))[0]
+    for j in range(x.shape[1]):
+        for i in range(len(x)):
+            values[i] = x[i, j]
+        first, end = inputs.firsts[j], inputs.firsts[j + 1]
+        terms = inputs.shapes[first:end], inputs.parameters[first:end]
+        degrees = matrix_in(scratch, TILE, len(x), end - first)
+        fill_memberships(*terms, inputs.limits[j, 0], inputs.limits[j, 1], values, degrees)
+        _enter(degrees, first, truths)
+
+
 @subkernel
-def _infer(table: Table, x: Floats, degrees: Floats, scratch: Floats) -> tuple[float, float]:
+def _enter(degrees: Floats, first: int, truths: Floats) -> None:
+    """Enter the memberships of the terms from ``first`` on, with their negations."""
+    for i in range(len(degrees)):
+        row = truths[i, 2 * first + 2 :]
+        truths[i, 0], truths[i, 1] = 0.0, 1.0
+        for k in range(degrees.shape[1]):
+            row[2 * k], row[2 * k + 1] = degrees[i, k], 1 - degrees[i, k]
+
+
+@subkernel
+def _infer(table: Table, x: Floats, truths: Floats, scratch: Floats) -> tuple[float, float]:
     """The output for one row of inputs, and the total strength, which is 0 in a hole."""
     for j in table.reads:
         if math.isnan(x[j]):
             return math.nan, math.nan
-    truths, rest = scratch[: 2 * len(degrees) + 2], scratch[2 * len(degrees) + 2 :]
-    _list_truths(degrees, truths)
     if table.defuzzifier >= WTAVER:
         return _sugeno(table, truths, x)
-    return _mamdani(table, truths, rest[: len(table.terms)], rest[len(table.terms) :])
-
-
-@inline
-def _list_truths(degrees: Floats, truths: Floats) -> None:
-    """All that a condition can be: false, true, then each membership and its negation."""
-    truths[0], truths[1] = 0.0, 1.0
-    for k in range(len(degrees)):
-        truths[2 * k + 2], truths[2 * k + 3] = degrees[k], 1 - degrees[k]
+    return _mamdani(table, truths, scratch[: len(table.terms)], scratch[len(table.terms) :])
 
 
 @inline

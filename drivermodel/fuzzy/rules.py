@@ -25,7 +25,7 @@ from drivermodel.fuzzy.inference import Premises, Table, fill_output, fill_stren
 from drivermodel.fuzzy.matching import matching_terms
 from drivermodel.fuzzy.sentences import Output, Rule, format_rule, parse_rule, position
 from drivermodel.fuzzy.sugeno import SugenoOutput
-from drivermodel.fuzzy.tables import premises_of, scratch_size, table_of
+from drivermodel.fuzzy.tables import inputs_of, premises_of, scratch_size, table_of
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 # The first choice of each method is its default.
@@ -47,7 +47,8 @@ MAX_RESOLUTION = 100_001
 MAX_RULES = 100_000
 #: Nets may move an output by this many times their worst error, as a share of its spread.
 LEEWAY = 8
-_BLOCK = 1 << 19  # rules and points in one call of a kernel, after which Ctrl-C gets its turn
+_BLOCK = 1 << 23  # rules and points in one call of a kernel, after which Ctrl-C gets its turn
+_NO_ROWS = np.empty((0, 0))
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -157,18 +158,15 @@ class RuleBase(StoredModel):
                     )
         return out
 
-    def infer(self, rows: Floats, degrees: Floats | None = None) -> Floats:
-        """Like ``compute``, but with NaN and no warning where no rule fires.
-
-        ``degrees`` replaces the memberships: all the exact ones, then all those behind nets.
-        """
-        return self._respond(rows, [math.nan] * len(self.outputs), degrees)[0]
+    def infer(self, rows: Floats) -> Floats:
+        """Like ``compute``, but with NaN and no warning where no rule fires."""
+        return self._respond(rows, [math.nan] * len(self.outputs))[0]
 
     def strengths(self, values: Values) -> Floats:
         """``(n, inputs)`` to ``(n, rules)``: each rule's firing strength, times its weight."""
         rows = self.rows(values)
-        degrees, out = _degrees(self.fuzzifiers, rows), np.zeros((len(rows), len(self.rules)))
-        fill_strengths(self._premises, degrees, np.empty(2 * degrees.shape[1] + 2), out)
+        degrees, out = self._degrees(rows), np.zeros((len(rows), len(self.rules)))
+        fill_strengths(self._premises, degrees, np.empty((1, 2 * degrees.shape[1] + 2)), out)
         for j, gaps in enumerate(np.isnan(rows).T):
             if gaps.any():
                 out[np.ix_(gaps, [rule.conditions[j] != 0 for rule in self.rules])] = math.nan
@@ -207,7 +205,7 @@ class RuleBase(StoredModel):
         """The rules in words."""
         return tuple(format_rule(rule, self.inputs, self.outputs) for rule in self.rules)
 
-    @property
+    @cached_property
     def nets(self) -> tuple[Fuzzifier, ...]:
         """The mappings that stand in for inputs."""
         return tuple(one for one in self.fuzzifiers if not isinstance(one, Variable))
@@ -295,27 +293,37 @@ class RuleBase(StoredModel):
         error = max(net.worst_error for net in self.nets)
         return tuple(LEEWAY * error * spread for spread in self.exact._spreads)
 
-    def _respond(
-        self, rows: Floats, fallbacks: Sequence[float], degrees: Floats | None = None
-    ) -> tuple[Floats, list[int]]:
+    def _respond(self, rows: Floats, fallbacks: list[float]) -> tuple[Floats, list[int]]:
         """The outputs, and for each the number of rows at which it got its fallback."""
-        out, holes = np.empty((len(fallbacks), len(rows))), [0] * len(fallbacks)
-        sources, block, sizes = self._plan
-        for start in range(0, len(rows), block):
-            part = slice(start, start + block)
-            x = np.ascontiguousarray(rows[part])
-            known = _degrees(sources, x) if degrees is None else degrees[part]
-            for k, table in enumerate(self.tables):
-                limits = self.leeways[k], fallbacks[k]
-                holes[k] += fill_output(table, x, known, *limits, np.empty(sizes[k]), out[k, part])
+        plans, block, size = self._plan
+        if len(rows) > block:
+            parts = [
+                self._respond(rows[k : k + block], fallbacks) for k in range(0, len(rows), block)
+            ]
+            outs, counts = zip(*parts, strict=True)
+            return np.concatenate(outs), np.sum(counts, axis=0).tolist()
+        x, by_nets = np.ascontiguousarray(rows), self._degrees(rows) if self.nets else _NO_ROWS
+        out, scratch, holes = np.empty((len(plans), len(x))), np.empty(size), []
+        for k, plan in enumerate(plans):
+            holes.append(fill_output(plan, fallbacks[k], x, by_nets, scratch, out[k]))
         return out.T, holes
 
     @cached_property
-    def _plan(self) -> tuple[tuple[Fuzzifier, ...], int, list[int]]:
-        """What gives the memberships, the rows in a block, and each output's scratch size."""
-        sizes = [scratch_size(table) for table in self.tables]
-        block = 1 + _BLOCK // (len(self.rules) + max(sizes, default=1))
-        return self.inputs + (self.fuzzifiers if self.nets else ()), block, sizes
+    def _plan(self) -> tuple[list[tuple[Any, ...]], int, int]:
+        """Each output's data for the kernel, the rows in a block, and the size of the scratch."""
+        inputs = inputs_of(self.inputs)
+        plans = [
+            (tuple(inputs), tuple(table.premises), table[1:], leeway)
+            for table, leeway in zip(self.tables, self.leeways, strict=True)
+        ]
+        size = max((scratch_size(inputs, table) for table in self.tables), default=1)
+        return plans, 1 + _BLOCK // (len(self.rules) + size), size
+
+    def _degrees(self, rows: Floats) -> Floats:
+        """The memberships that the fuzzifiers give, side by side."""
+        columns = rows.T.copy()[:, :, None]
+        parts = [one.compute(columns[j]) for j, one in enumerate(self.fuzzifiers)]
+        return np.concatenate(parts, axis=1)
 
     def _output(self, k: int, rows: Floats) -> Floats:
         return self.infer(rows)[:, k]
@@ -338,13 +346,6 @@ class RuleBase(StoredModel):
     @cached_property
     def _spreads(self) -> list[float]:
         return [survey.spread(values) for values in self.infer(survey.probes(self.inputs)).T]
-
-
-def _degrees(fuzzifiers: Sequence[Fuzzifier], rows: Floats) -> Floats:
-    """Memberships side by side. Past the last input, the fuzzifiers start again at the first."""
-    columns = rows.T.copy()[:, :, None]
-    parts = [one.compute(columns[j % len(columns)]) for j, one in enumerate(fuzzifiers)]
-    return np.concatenate(parts, axis=1)
 
 
 def _listed(name: str, items: Iterable[Any]) -> tuple[Any, ...]:

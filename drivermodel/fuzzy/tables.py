@@ -5,11 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from drivermodel.base.arrays import Floats, Ints
-from drivermodel.fuzzy.inference import DEFUZZIFIERS, OPERATORS, Premises, Table
+from drivermodel.fuzzy.inference import DEFUZZIFIERS, OPERATORS, TILE, Inputs, Premises, Table
 from drivermodel.fuzzy.quadrature import grid_for, heights
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.variable import Variable
+
+
+def inputs_of(variables: Sequence[Variable]) -> Inputs:
+    """The terms of these variables, one after another."""
+    shapes, parameters = map(np.concatenate, zip(*(v.packed for v in variables), strict=True))
+    return Inputs(shapes, parameters, _firsts(variables), np.array([v.limits for v in variables]))
 
 
 def premises_of(
@@ -18,9 +24,10 @@ def premises_of(
     """The premises of these rules, in their order."""
     terms = _conditions(rules, inputs)
     is_and = np.array([rule.connective == "and" for rule in rules], dtype=np.int64)
-    earlier = np.cumsum([0, *(len(variable.terms) for variable in inputs[:-1])])
     # An input that a rule leaves out counts as true under "and", and as false under "or".
-    conditions = np.where(terms, 2 * (earlier + abs(terms)) + (terms < 0), is_and[:, None])
+    conditions = np.where(
+        terms, 2 * (_firsts(inputs)[:-1] + abs(terms)) + (terms < 0), is_and[:, None]
+    )
 
     # A false condition also stops the rules that follow, as long as they begin in the same way.
     differs = (terms[1:] != terms[:-1]) | (is_and[1:] != is_and[:-1])[:, None]
@@ -59,16 +66,19 @@ def table_of(
         terms,
         np.array([_span(row) for row in terms], dtype=np.int64).reshape(-1, 2),
         grid,
-        sum(len(variable.terms) for variable in inputs),
         OPERATORS.index(methods["implication"]),
         OPERATORS.index(methods["aggregation"]),
         DEFUZZIFIERS.index(methods["defuzzifier"]),
     )
 
 
-def scratch_size(table: Table) -> int:
-    """Room for the truths, and for a Mamdani output's levels and heights."""
-    return 2 * table.memberships + 2 + len(table.terms) + table.grid.shape[1]
+def scratch_size(inputs: Inputs, table: Table) -> int:
+    """Room for two tiles of truths, and for a Mamdani output's levels and heights."""
+    return 2 * TILE * (2 * len(inputs.shapes) + 2) + len(table.terms) + table.grid.shape[1]
+
+
+def _firsts(inputs: Sequence[Variable]) -> Ints:
+    return np.cumsum([0, *(len(variable.terms) for variable in inputs)], dtype=np.int64)
 
 
 def _conditions(rules: Sequence[Rule], inputs: Sequence[Variable]) -> Ints:

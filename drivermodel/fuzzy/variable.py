@@ -19,7 +19,7 @@ from drivermodel.base.signal import Signal
 from drivermodel.base.units import spell
 from drivermodel.fuzzy.names import default_names
 from drivermodel.fuzzy.partitions import as_signal, place_peaks
-from drivermodel.fuzzy.shapes import PARAMETERS, fill_memberships
+from drivermodel.fuzzy.shapes import SHAPES, fill_memberships
 from drivermodel.fuzzy.terms import Term
 
 MAX_TERMS = 1000
@@ -166,8 +166,7 @@ class Variable(Quantity, Fuzzifier):
 
     def compute(self, rows: Floats) -> Floats:
         out = np.empty((len(rows), len(self.terms)))
-        low, high = (self.low, self.high) if self.clamp else (-math.inf, math.inf)
-        fill_memberships(*self.packed, low, high, rows.ravel(), out)
+        fill_memberships(*self.packed, *self.limits, rows.ravel(), out)
         return out
 
     def content(self) -> dict[str, Any]:
@@ -195,9 +194,14 @@ class Variable(Quantity, Fuzzifier):
         return np.unique(np.clip([self.low, *points, self.high], self.low, self.high))
 
     @cached_property
+    def limits(self) -> tuple[float, float]:
+        """What a value is held within."""
+        return (self.low, self.high) if self.clamp else (-math.inf, math.inf)
+
+    @cached_property
     def packed(self) -> tuple[Ints, Floats]:
         """The terms as kernels take them: shape numbers, and rows of four parameters."""
-        shapes = [list(PARAMETERS).index(term.shape) for term in self.terms]
+        shapes = [list(SHAPES).index(term.shape) for term in self.terms]
         rows = [(*term.parameters, 0.0, 0.0)[:4] for term in self.terms]
         return np.array(shapes, dtype=np.int64), np.array(rows).reshape(-1, 4)
 
@@ -218,7 +222,7 @@ class Variable(Quantity, Fuzzifier):
         count = len(self.terms)
         if count >= 2 and self == self.even(self.name, self.low, self.high, count, self.unit):
             return self.even(self.name, low, high, count, self.unit)  # with names that suit it
-        stretched = [_stretched(term, (self.low, self.high), (low, high)) for term in self.terms]
+        stretched = [term.stretched((self.low, self.high), (low, high)) for term in self.terms]
         return type(self)(self.name, low, high, stretched, self.unit, clamp=self.clamp)
 
 
@@ -227,17 +231,3 @@ def _checked_range(low: float, high: float) -> tuple[float, float]:
     if not 0 < high - low < math.inf:
         raise InputError(f"a range must run from low to high, not from {low:g} to {high:g}")
     return low, high
-
-
-def _stretched(term: Term, old: tuple[float, float], new: tuple[float, float]) -> Term:
-    scale = (new[1] - new[0]) / (old[1] - old[0])
-
-    def stretch(label: str, number: float) -> float:
-        if label.startswith(("sigma", "width")):
-            return number * scale
-        if label.startswith("slope"):
-            return number / scale
-        share = (number - old[0]) / (old[1] - old[0])
-        return number if label == "power" else new[0] * (1 - share) + new[1] * share
-
-    return Term(term.name, term.shape, map(stretch, PARAMETERS[term.shape], term.parameters))
