@@ -101,14 +101,14 @@ def fill_output(
 
 
 @kernel
-def fill_strengths(premises: Premises, degrees: Floats, truths: Floats, out: Floats) -> None:
+def fill_strengths(
+    premises: Premises, degrees: Floats, truths: Floats, fired: Floats, out: Floats
+) -> None:
     """``out[i, r]``, which starts as 0: how strongly rule ``r`` fires."""
     for i in range(len(out)):
         _enter(degrees[i : i + 1], 0, truths)
-        rule = 0
-        while rule < out.shape[1]:
-            strength, following = _fire(premises, rule, truths[0])
-            out[i, rule], rule = strength, following
+        for k in range(_fire(premises, truths[0], fired)):
+            out[i, int(fired[k, 0])] = fired[k, 1]
 
 
 @inline
@@ -140,23 +140,37 @@ def _infer(table: Table, x: Floats, truths: Floats, scratch: Floats) -> tuple[fl
     for j in table.reads:
         if math.isnan(x[j]):
             return math.nan, math.nan
+    count = _fire(table.premises, truths, matrix_in(scratch, 0, len(table.conclusions), 2))
+    fired, total = matrix_in(scratch, 0, count, 2), 0.0
+    for k in range(count):
+        total += fired[k, 1]
     if table.defuzzifier >= WTAVER:
-        return _sugeno(table, truths, x)
-    return _mamdani(table, truths, scratch[: len(table.terms)], scratch[len(table.terms) :])
+        answer = _sugeno(table, fired, x)
+        return answer / total if table.defuzzifier == WTAVER else answer, total
+    answer = _mamdani(table, fired, scratch[2 * count :])
+    return answer, 0.0 if math.isnan(answer) else total
 
 
-@inline
-def _fire(premises: Premises, rule: int, truths: Floats) -> tuple[float, int]:
-    """A rule's strength, and the next rule that is worth trying."""
-    r = uint64(rule)  # an unsigned index spares numba's test for a negative one
-    operator = premises.operators[r]
-    strength = 1.0 if operator <= PROD else 0.0
-    for j in range(premises.conditions.shape[1]):
-        truth = truths[uint64(premises.conditions[r, j])]
-        if truth == 0 and operator <= PROD:
-            return 0.0, premises.skips[r, j]
-        strength = _combine(operator, strength, truth)
-    return strength * premises.weights[r], rule + 1
+@subkernel
+def _fire(premises: Premises, truths: Floats, fired: Floats) -> int:
+    """List each rule that fires, as its number and its strength. Returns how many they are."""
+    conditions, skips, operators, weights = premises
+    # Unsigned indices spare numba's test for negative ones.
+    rule, end, count = uint64(0), uint64(len(weights)), 0
+    while rule < end:
+        operator = operators[rule]
+        strength = 1.0 if operator <= PROD else 0.0
+        for j in range(conditions.shape[1]):
+            truth = truths[uint64(conditions[rule, j])]
+            if truth == 0 and operator <= PROD:
+                rule = uint64(skips[rule, j])
+                break
+            strength = _combine(operator, strength, truth)
+        else:
+            fired[count, 0], fired[count, 1] = rule, strength * weights[rule]
+            count += fired[count, 1] > 0
+            rule += uint64(1)
+    return count
 
 
 @inline
@@ -171,47 +185,41 @@ def _combine(operator: int, a: float, b: float) -> float:
 
 
 @inline
-def _sugeno(table: Table, truths: Floats, x: Floats) -> tuple[float, float]:
-    total = fired = 0.0
-    following = 0
-    while (rule := following) < len(table.conclusions):
-        strength, following = _fire(table.premises, rule, truths)
-        if strength > 0:
-            term = uint64(table.conclusions[rule])
-            level = table.terms[term, len(x)]
-            for j in range(uint64(table.spans[term, 0]), uint64(len(x))):
-                if table.terms[term, j] != 0:  # a constant stays one at an infinite input
-                    level += table.terms[term, j] * x[j]
-            total += strength * level
-            fired += strength
-    return total / fired if table.defuzzifier == WTAVER else total, fired
+def _sugeno(table: Table, fired: Floats, x: Floats) -> float:
+    """The sum of the rules' conclusions, each times its strength."""
+    total = 0.0
+    for k in range(len(fired)):
+        term = uint64(table.conclusions[uint64(fired[k, 0])])
+        level = table.terms[term, len(x)]
+        for j in range(uint64(table.spans[term, 0]), uint64(len(x))):
+            if table.terms[term, j] != 0:  # a constant stays one at an infinite input
+                level += table.terms[term, j] * x[j]
+        total += fired[k, 1] * level
+    return total
 
 
 @inline
-def _mamdani(table: Table, truths: Floats, levels: Floats, heights: Floats) -> tuple[float, float]:
+def _mamdani(table: Table, fired: Floats, scratch: Floats) -> float:
+    """The defuzzified output, or NaN if it has no area."""
+    terms, points = len(table.terms), table.grid.shape[1]
+    levels, heights = scratch[:terms], scratch[terms : terms + points]
+    for k in range(terms + points):
+        scratch[k] = 0.0
     # Under these methods, the rules that share a term act as one rule of their joint strength.
     merge = table.aggregation == MAX or (table.aggregation == SUM and table.implication == PROD)
-    for k in range(len(levels)):
-        levels[k] = 0.0
-    for k in range(len(heights)):
-        heights[k] = 0.0
-    fired, first, end, following = 0.0, len(heights), 0, 0
-    while (rule := following) < len(table.conclusions):
-        strength, following = _fire(table.premises, rule, truths)
-        if strength > 0:
-            term = table.conclusions[rule]
-            fired += strength
-            first, end = min(first, table.spans[term, 0]), max(end, table.spans[term, 1])
-            if merge:
-                levels[term] = _combine(table.aggregation, levels[term], strength)
-            else:
-                _aggregate(table, term, strength, heights)
-    for term in range(len(levels)):
+    first, end = points, 0
+    for k in range(len(fired)):
+        term, strength = table.conclusions[uint64(fired[k, 0])], fired[k, 1]
+        first, end = min(first, table.spans[term, 0]), max(end, table.spans[term, 1])
+        if merge:
+            levels[term] = _combine(table.aggregation, levels[term], strength)
+        else:
+            _aggregate(table, term, strength, heights)
+    for term in range(terms):
         if levels[term] > 0:
             _aggregate(table, term, levels[term], heights)
-    points, weights = table.grid[0, first:end], table.grid[1, first:end]
-    answer = _defuzzify(table.defuzzifier, points, weights, heights[first:end])
-    return answer, 0.0 if math.isnan(answer) else fired
+    grid = table.grid[0, first:end], table.grid[1, first:end]
+    return _defuzzify(table.defuzzifier, *grid, heights[first:end])
 
 
 @subkernel

@@ -21,11 +21,12 @@ from drivermodel.base.errors import (
 )
 from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy import survey
-from drivermodel.fuzzy.inference import Premises, Table, fill_output, fill_strengths
+from drivermodel.fuzzy.engine import Engine, strengths_of
+from drivermodel.fuzzy.inference import Premises, Table
 from drivermodel.fuzzy.matching import matching_terms
 from drivermodel.fuzzy.sentences import Output, Rule, format_rule, parse_rule, position
 from drivermodel.fuzzy.sugeno import SugenoOutput
-from drivermodel.fuzzy.tables import inputs_of, premises_of, scratch_size, table_of
+from drivermodel.fuzzy.tables import premises_of, table_of
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 # The first choice of each method is its default.
@@ -47,8 +48,6 @@ MAX_RESOLUTION = 100_001
 MAX_RULES = 100_000
 #: Nets may move an output by this many times their worst error, as a share of its spread.
 LEEWAY = 8
-_BLOCK = 1 << 23  # rules and points in one call of a kernel, after which Ctrl-C gets its turn
-_NO_ROWS = np.empty((0, 0))
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -145,7 +144,7 @@ class RuleBase(StoredModel):
 
     def compute(self, rows: Floats) -> Floats:
         """An output for which no rule fires is the middle of its range, with a warning."""
-        out, holes = self._respond(rows, self._middles)
+        out, holes = self._engine.respond(rows, self._middles)
         if any(holes):
             for output, count, middle in zip(self.outputs, holes, self._middles, strict=True):
                 where = f" at {count:,} of {len(rows):,} inputs" if len(rows) > 1 else ""
@@ -160,17 +159,11 @@ class RuleBase(StoredModel):
 
     def infer(self, rows: Floats) -> Floats:
         """Like ``compute``, but with NaN and no warning where no rule fires."""
-        return self._respond(rows, [math.nan] * len(self.outputs))[0]
+        return self._engine.respond(rows, [math.nan] * len(self.outputs))[0]
 
     def strengths(self, values: Values) -> Floats:
         """``(n, inputs)`` to ``(n, rules)``: each rule's firing strength, times its weight."""
-        rows = self.rows(values)
-        degrees, out = self._degrees(rows), np.zeros((len(rows), len(self.rules)))
-        fill_strengths(self._premises, degrees, np.empty((1, 2 * degrees.shape[1] + 2)), out)
-        for j, gaps in enumerate(np.isnan(rows).T):
-            if gaps.any():
-                out[np.ix_(gaps, [rule.conditions[j] != 0 for rule in self.rules])] = math.nan
-        return out
+        return strengths_of(self._premises, self.fuzzifiers, self.rows(values))
 
     def input(self, name: str) -> Variable:
         """The input of that name."""
@@ -293,37 +286,9 @@ class RuleBase(StoredModel):
         error = max(net.worst_error for net in self.nets)
         return tuple(LEEWAY * error * spread for spread in self.exact._spreads)
 
-    def _respond(self, rows: Floats, fallbacks: list[float]) -> tuple[Floats, list[int]]:
-        """The outputs, and for each the number of rows at which it got its fallback."""
-        plans, block, size = self._plan
-        if len(rows) > block:
-            parts = [
-                self._respond(rows[k : k + block], fallbacks) for k in range(0, len(rows), block)
-            ]
-            outs, counts = zip(*parts, strict=True)
-            return np.concatenate(outs), np.sum(counts, axis=0).tolist()
-        x, by_nets = np.ascontiguousarray(rows), self._degrees(rows) if self.nets else _NO_ROWS
-        out, scratch, holes = np.empty((len(plans), len(x))), np.empty(size), []
-        for k, plan in enumerate(plans):
-            holes.append(fill_output(plan, fallbacks[k], x, by_nets, scratch, out[k]))
-        return out.T, holes
-
     @cached_property
-    def _plan(self) -> tuple[list[tuple[Any, ...]], int, int]:
-        """Each output's data for the kernel, the rows in a block, and the size of the scratch."""
-        inputs = inputs_of(self.inputs)
-        plans = [
-            (tuple(inputs), tuple(table.premises), table[1:], leeway)
-            for table, leeway in zip(self.tables, self.leeways, strict=True)
-        ]
-        size = max((scratch_size(inputs, table) for table in self.tables), default=1)
-        return plans, 1 + _BLOCK // (len(self.rules) + size), size
-
-    def _degrees(self, rows: Floats) -> Floats:
-        """The memberships that the fuzzifiers give, side by side."""
-        columns = rows.T.copy()[:, :, None]
-        parts = [one.compute(columns[j]) for j, one in enumerate(self.fuzzifiers)]
-        return np.concatenate(parts, axis=1)
+    def _engine(self) -> Engine:
+        return Engine(self.fuzzifiers, self.tables, self.leeways)
 
     def _output(self, k: int, rows: Floats) -> Floats:
         return self.infer(rows)[:, k]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from drivermodel.base.arrays import Floats, Ints
-from drivermodel.fuzzy.inference import DEFUZZIFIERS, OPERATORS, TILE, Inputs, Premises, Table
+from drivermodel.fuzzy.inference import DEFUZZIFIERS, OPERATORS, Inputs, Premises, Table
 from drivermodel.fuzzy.quadrature import grid_for, heights
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.sugeno import SugenoOutput
@@ -70,11 +70,6 @@ def table_of(
         OPERATORS.index(methods["aggregation"]),
         DEFUZZIFIERS.index(methods["defuzzifier"]),
     )
-
-
-def scratch_size(inputs: Inputs, table: Table) -> int:
-    """Room for two tiles of truths, and for a Mamdani output's levels and heights."""
-    return 2 * TILE * (2 * len(inputs.shapes) + 2) + len(table.terms) + table.grid.shape[1]
 
 
 def _firsts(inputs: Sequence[Variable]) -> Ints:

@@ -8,13 +8,12 @@ import numpy as np
 from drivermodel.base.arrays import Floats, as_floats, require_finite
 from drivermodel.base.errors import InputError, require_count
 from drivermodel.fuzzy.outline import outline
-from drivermodel.fuzzy.shapes import PARAMETERS, fill_memberships
+from drivermodel.fuzzy.shapes import SHAPES, fill_memberships
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.io.variables import require_named_terms
 
 _TOLERANCE = 1e-6
-_BY_BREAKPOINTS = ("trimf", "trapmf", "smf", "zmf", "pimf")
 
 
 def to_antecedent(variable: Variable, points: int = 1001) -> Any:
@@ -53,12 +52,12 @@ def _recover(name: str, x: Floats, y: Floats) -> Term:
     from scipy.optimize import least_squares
 
     def ordered(shape: str, parameters: Floats) -> Floats:
-        return np.sort(parameters) if shape in _BY_BREAKPOINTS else parameters
+        return np.sort(parameters) if SHAPES[shape].has_sides else parameters
 
     def misfit(parameters: Floats, shape: str) -> Floats:
         row, out = np.zeros((1, 4)), np.empty((len(x), 1))
         row[0, : len(parameters)] = ordered(shape, parameters)
-        fill_memberships(np.array([list(PARAMETERS).index(shape)]), row, x[0], x[-1], x, out)
+        fill_memberships(np.array([list(SHAPES).index(shape)]), row, x[0], x[-1], x, out)
         return np.nan_to_num(out[:, 0] - y, nan=1.0)
 
     for shape, guess in _guesses(x, y):
@@ -76,7 +75,7 @@ def _recover(name: str, x: Floats, y: Floats) -> Term:
         if np.abs(misfit(parameters, shape)).max() <= _TOLERANCE:
             return Term(name, shape, ordered(shape, parameters).tolist())
     raise InputError(
-        f'the samples of term "{name}" follow none of the shapes {", ".join(PARAMETERS)}; '
+        f'the samples of term "{name}" follow none of the shapes {", ".join(SHAPES)}; '
         "build it as a Term"
     )
 

@@ -31,7 +31,11 @@ def load(spec: PathLike, *, encoding: str | None = None) -> Model:
         return load_variable(spec)
     if file.is_dir():
         return _read_model_file(file / "model.json")
-    return read_fis(file) if file.suffix.lower() == ".fis" else _read_model_file(file)
+    return (
+        read_fis(file, encoding=encoding)
+        if file.suffix.lower() == ".fis"
+        else _read_model_file(file)
+    )
 
 
 def _read_model_file(path: Path) -> Model:

@@ -4,13 +4,16 @@ import math
 import re
 from collections.abc import Iterable
 
+from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.io.fis.layout import FAR
+from drivermodel.io.fis.conventions import FAR
 
 # fuzzylite rebuilds each rule as a sentence, from the ASCII part of each name.
 _RESERVED = ("if", "is", "then", "and", "or", "with", "not", "any", "extremely", "seldom",
              "somewhat", "very", "")  # fmt: skip
+# For a shape with two sides, the one that takes its first and its last two parameters as such.
+_TWO_SIDED = {"trimf": "trapmf", "gaussmf": "gauss2mf"}
 
 
 def portable_names(names: Iterable[str]) -> list[str]:
@@ -56,21 +59,14 @@ def _classic(term: Term) -> Term:
 
 
 def _held(term: Term, left: bool, right: bool) -> Term:
-    """The term with its left or right side moved out of reach."""
-    if not (left or right):
+    """The term with its left or right side moved out of reach, if its shape has two sides."""
+    shape = _TWO_SIDED.get(term.shape, term.shape)
+    roles = SHAPES[shape].roles
+    if not (left or right) or roles[:2] != roles[2:] or "slope" in roles:
         return term
-    match term.shape, term.parameters:
-        case "trimf" | "trapmf" | "pimf", p:
-            shape = "pimf" if term.shape == "pimf" else "trapmf"
-            rise = (-2 * FAR, -FAR) if left and p[1] > -FAR else p[:2]
-            fall = (FAR, 2 * FAR) if right and p[-2] < FAR else p[-2:]
-        case "gaussmf" | "gauss2mf", p:
-            shape = "gauss2mf"
-            rise = (p[0], -FAR) if left else p[:2]
-            fall = (p[-2], FAR) if right else p[-2:]
-        case _:
-            return term
-    return Term(term.name, shape, (*rise, *fall))
+    p = [*term.parameters[:2], *term.parameters[-2:]]
+    far = (-2 * FAR, -FAR, FAR, 2 * FAR) if SHAPES[shape].has_sides else (p[0], -FAR, p[2], FAR)
+    return Term(term.name, shape, [*(far if left else p)[:2], *(far if right else p)[2:]])
 
 
 def _leaning(term: Term, lean: float) -> Term:
@@ -78,8 +74,9 @@ def _leaning(term: Term, lean: float) -> Term:
     if not term.vertical_sides:
         return term
     p = list(term.parameters)
-    if p[0] == p[1] and term.shape != "zmf":
+    before, after = Variable("", 0, 1, [term], clamp=False)([-math.inf, math.inf])[:, 0]
+    if p[0] == p[1] and before == 0:
         p[0] -= max(lean, math.ulp(p[0]))
-    if term.parameters[-2] == p[-1] and term.shape != "smf":
+    if term.parameters[-2] == p[-1] and after == 0:
         p[-1] += max(lean, math.ulp(p[-1]))
     return Term(term.name, term.shape, p)

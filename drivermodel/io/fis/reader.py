@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from drivermodel.base.errors import InputError, require_choice, require_count, suggest
@@ -10,11 +11,11 @@ from drivermodel.base.files import PathLike
 from drivermodel.base.text import read_text
 from drivermodel.fuzzy.rules import MAMDANI_METHODS, SUGENO_METHODS, RuleBase
 from drivermodel.fuzzy.sentences import Output, Rule
-from drivermodel.fuzzy.shapes import PARAMETERS
+from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.sugeno import SugenoOutput, SugenoTerm
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.io.fis.layout import FAR, METHOD_KEYS
+from drivermodel.io.fis.conventions import FAR, MEMBERSHIP_LEVELS, METHOD_KEYS
 from drivermodel.io.fis.syntax import (
     LineError,
     Section,
@@ -36,9 +37,12 @@ _RULE = re.compile(r"([^,()]*),([^,()]*)\(([^()]*)\)\s*:(.*)")
 _OCTAVE_METHODS = {"algebraic_product": "prod", "algebraic_sum": "probor"}
 
 
-def read_fis(path: PathLike) -> RuleBase:
-    """The rule base in a type-1 MATLAB ``.fis`` file, which evaluates as it does in MATLAB."""
-    text = read_text(path, MAX_MEGABYTES)
+def read_fis(path: PathLike, *, encoding: str | None = None) -> RuleBase:
+    """The rule base in a type-1 MATLAB ``.fis`` file, which evaluates as it does in MATLAB.
+
+    Unicode, Western and Chinese text is detected. Any other needs its ``encoding``, like "cp1251".
+    """
+    text = read_text(path, MAX_MEGABYTES, encoding)
     try:
         return _rule_base(*split_sections(text))
     except LineError as error:
@@ -48,6 +52,7 @@ def read_fis(path: PathLike) -> RuleBase:
 def _rule_base(sections: dict[str, Section], comments: list[str]) -> RuleBase:
     if "system" not in sections:
         raise LineError("line 1: this is not a .fis file, as it has no [System] section")
+    has_notes = any(section.note for section in sections.values())
     system = sections.pop("system")
     rule_lines = sections.pop("rules", Section("rules", 0)).lines
     input_sections, output_sections = _numbered(sections, "input"), _numbered(sections, "output")
@@ -57,7 +62,7 @@ def _rule_base(sections: dict[str, Section], comments: list[str]) -> RuleBase:
         raise LineError(f"line {stray.start}: [{title:.60}] does not belong; {advice}")
 
     system.take("TypeReductionMethod", _refuse_type_2, default="")
-    sugeno = system.take("Type", _choice("type", ("mamdani", "sugeno"))) == "sugeno"
+    sugeno = system.take("Type", _choice("type", ("mamdani", "sugeno")), default="") == "sugeno"
     methods = _methods(system, sugeno)
     name = system.take("Name", parse_text, default="rules")
     system.take_count("NumInputs", len(input_sections), "inputs")
@@ -77,9 +82,31 @@ def _rule_base(sections: dict[str, Section], comments: list[str]) -> RuleBase:
             rules[-1].check(inputs, outputs)
     with at_line(system.start):
         plain = RuleBase(inputs, outputs, rules, name=name, comments=comments, **methods)
+    if sugeno and not has_notes and not _gives_memberships(plain):
+        plain = _with_zero_conclusions(plain)
     return system.read_note(
         lambda note: plain.changed(**_facts(note, "name", "resolution", "delay")), plain
     )
+
+
+def _gives_memberships(rules: RuleBase) -> bool:
+    """Whether ``write_fis`` wrote this for a variable, which it can do without any note."""
+    return len(rules.inputs) == 1 and all(out.terms == MEMBERSHIP_LEVELS for out in rules.outputs)
+
+
+def _with_zero_conclusions(rules: RuleBase) -> RuleBase:
+    """In MATLAB, a Sugeno rule that leaves an output out still counts there, with the value 0."""
+    outputs, conclusions = list(rules.outputs), [list(rule.conclusions) for rule in rules.rules]
+    for k, output in enumerate(outputs):
+        if isinstance(output, SugenoOutput) and not all(row[k] for row in conclusions):
+            name = "none"
+            while name in output.names:
+                name += "_"
+            outputs[k] = replace(output, terms=(*output.terms, SugenoTerm(name, (0.0,))))
+            for row in conclusions:
+                row[k] = row[k] or len(output.terms) + 1
+    filled = zip(rules.rules, map(tuple, conclusions), strict=True)
+    return rules.changed(outputs=outputs, rules=[replace(r, conclusions=c) for r, c in filled])
 
 
 def _numbered(sections: dict[str, Section], role: str) -> list[Section]:
@@ -100,7 +127,7 @@ def _methods(system: Section, sugeno: bool) -> dict[str, Any]:
     methods = {}
     for key, argument in METHOD_KEYS.items():
         if len(allowed[argument]) > 1:
-            methods[argument] = system.take(key, _choice(key, allowed[argument]))
+            methods[argument] = system.take(key, _choice(key, allowed[argument]), default="")
         else:  # a Sugeno system multiplies and sums, whatever older files say
             system.take(key, str, default="")
     return methods
@@ -108,10 +135,8 @@ def _methods(system: Section, sugeno: bool) -> dict[str, Any]:
 
 def _parts(section: Section, term: Callable[[str, str, list[float]], T]) -> dict[str, Any]:
     """The name, the range and the terms of a variable, as arguments."""
-    count = sum(re.fullmatch(r"mf\d+", key) is not None for key in section.entries)
-    section.take_count("NumMFs", count, "MF lines there")
     name, (low, high) = section.take("Name", parse_text), section.take("Range", parse_range)
-    terms = [section.take(f"MF{k + 1}", lambda text: term(*_term(text))) for k in range(count)]
+    terms = section.take_terms(lambda text: term(*_term(text)))
     section.finish()
     return {"name": name, "low": low, "high": high, "terms": terms}
 
@@ -158,10 +183,11 @@ def _in_place_of(plain: V, exact: V) -> V:
 
 
 def _membership(name: str, shape: str, parameters: list[float]) -> Term:
-    size = len(PARAMETERS[require_choice("shape", shape, PARAMETERS)])
+    record = SHAPES[require_choice("shape", shape, SHAPES)]
+    size = len(record.parameters)
     if len(parameters) == 4 and not any(parameters[size:]):  # early versions padded with zeros
         parameters = parameters[:size]
-    if shape in ("trimf", "trapmf", "pimf"):
+    if record.has_sides:
         parameters = [math.copysign(FAR, p) if math.isinf(p) else p for p in parameters]
     return Term(name, shape, parameters)
 
@@ -184,8 +210,10 @@ def _rule(text: str) -> Rule:
 
 
 def _choice(kind: str, choices: tuple[str, ...]) -> Callable[[str], str]:
+    """A parser for one of these names. An empty one is the first, which is the default."""
+
     def parse(text: str) -> str:
-        name = parse_text(text).strip().lower()
+        name = parse_text(text).strip().lower() or choices[0]
         if _OCTAVE_METHODS.get(name, name) not in choices:
             raise InputError(f'the {kind} "{name:.60}" is not supported; {suggest(name, choices)}')
         return _OCTAVE_METHODS.get(name, name)

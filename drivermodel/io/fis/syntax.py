@@ -1,20 +1,41 @@
 """The syntax of a ``.fis`` file: sections of numbered lines, and the values in them."""
 
+import ast
 import contextlib
 import json
+import math
+import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from drivermodel.base.errors import InputError
-from drivermodel.io.fis.layout import NOTE, checksum
+from drivermodel.io.fis.conventions import NOTE, checksum
 
 T = TypeVar("T")
 
 _CODE = re.compile(r"(?:'[^']*'|[^%#])*+")  # a line up to its comment
 _HEADER = re.compile(r"\[\s*(\w+)\s*(\d*)\s*\]")
+_TERM_KEY = re.compile(r"(?i)mf(\d+)")
 _IGNORED = ("version", "disablestructuralchecks")  # they do not change a result
+# fuzzylite's own settings, each with the value at which it changes nothing.
+_NEUTRAL = {
+    "enabled": "1",
+    "default": "nan",
+    "lockprevious": "0",
+    "lockrange": "0",
+    "lockvalid": "0",
+}
+_ARITHMETIC: dict[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+}
 
 
 class LineError(InputError):
@@ -39,6 +60,7 @@ class Section:
     start: int
     lines: list[tuple[int, str]] = field(default_factory=list)
     entries: dict[str, tuple[int, str]] = field(default_factory=dict)
+    terms: list[tuple[str, int, str]] = field(default_factory=list)  # label, line and value
     note: tuple[int, str] | None = None
 
     def add(self, number: int, text: str) -> None:
@@ -49,7 +71,23 @@ class Section:
                 raise InputError(f"expected Key=value, not {text!r:.60}")
             if key.lower() in self.entries:
                 raise InputError(f"{key:.60} is given twice")
-            self.entries[key.lower()] = number, value.removesuffix(";").rstrip()
+            value = value.removesuffix(";").rstrip()
+            if (term := _TERM_KEY.fullmatch(key)) and self.title != "system":
+                self.terms.append((term[1], number, value))
+            else:
+                self.entries[key.lower()] = number, value
+
+    def take_terms(self, parse: Callable[[str], T]) -> list[T]:
+        """The terms by their numbers, or as they stand if those do not count from 1 up."""
+        self.take_count("NumMFs", len(self.terms), "MF lines there")
+        counted = {label for label, _, _ in self.terms} == {
+            str(k + 1) for k in range(len(self.terms))
+        }
+        terms = []
+        for _, line, value in sorted(self.terms, key=lambda term: int(term[0]) if counted else 0):
+            with at_line(line):
+                terms.append(parse(value))
+        return terms
 
     def take(self, key: str, parse: Callable[[str], T], default: str | None = None) -> T:
         line, value = self.entries.pop(key.lower(), (self.start, default))
@@ -68,9 +106,12 @@ class Section:
         self.take(key, check)
 
     def finish(self) -> None:
-        for key, (line, _) in self.entries.items():
-            if key not in _IGNORED:
-                raise LineError(f'line {line}: the setting "{key:.60}" is not supported here')
+        for key, (line, value) in self.entries.items():
+            if key not in _IGNORED and value.lower() != _NEUTRAL.get(key):
+                raise LineError(
+                    f'line {line}: the setting "{key:.60}={value:.60}" is not supported; '
+                    "delete the line to get MATLAB's behaviour"
+                )
 
     def read_note(self, build: Callable[[dict[str, Any]], T], plain: T) -> T:
         """What ``build`` makes of the note, or ``plain`` if there is none."""
@@ -121,10 +162,30 @@ def parse_text(text: str) -> str:
 
 
 def parse_number(text: str) -> float:
-    try:
+    """A number, or simple arithmetic as MATLAB allows it here.
+
+    >>> parse_number("-2*pi/pi")
+    -2.0
+    """
+    with contextlib.suppress(ValueError):
         return float(text)
-    except ValueError:
-        raise InputError(f"{text.strip()!r:.60} is not a number") from None
+    if len(text) <= 100:
+        with contextlib.suppress(SyntaxError, ValueError, ArithmeticError):
+            return _value(ast.parse(text.strip().replace("^", "**"), mode="eval").body)
+    raise InputError(f"{text.strip()!r:.60} is not a number")
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(int(number) | float(number)) if not isinstance(number, bool):
+            return float(number)
+        case ast.Name("pi"):
+            return math.pi
+        case ast.UnaryOp(sign, operand) if type(sign) in _ARITHMETIC:
+            return _ARITHMETIC[type(sign)](_value(operand))
+        case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
+            return _ARITHMETIC[type(sign)](_value(left), _value(right))
+    raise ValueError
 
 
 def parse_numbers(text: str) -> list[float]:
@@ -132,7 +193,9 @@ def parse_numbers(text: str) -> list[float]:
         raise InputError(f"expected numbers in square brackets, not {text!r:.60}")
     if re.search(r"\d,\d", text) and re.search(r"\d\s+[-+\d]", text):
         raise InputError(f"{text:.60} seems to have decimal commas; write points")
-    return [parse_number(word) for word in re.findall(r"[^\s,;]+", text[1:-1])]
+    # As in MATLAB, "1 - 2" is one number and "1 -2" is two.
+    joined = re.sub(r" ?([*/^]|[-+] ) ?", lambda sign: sign[1][0], " ".join(text[1:-1].split()))
+    return [parse_number(word) for word in re.findall(r"[^ ,;]+", joined)]
 
 
 def parse_range(text: str) -> tuple[float, float]:

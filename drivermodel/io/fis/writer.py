@@ -17,14 +17,14 @@ from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.sugeno import SugenoOutput, SugenoTerm
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
-from drivermodel.io.fis.layout import METHOD_KEYS, NOTE, checksum
+from drivermodel.io.fis.conventions import MEMBERSHIP_LEVELS, METHOD_KEYS, NOTE, checksum
 from drivermodel.io.fis.portable import portable_names, portable_terms
 
 
 def write_fis(source: RuleBase | Variable | Fuzzifier, path: PathLike) -> Path:
     """Write a rule base, or a variable as a system whose outputs are its memberships.
 
-    The format has no place for a network, so a mapping is written as its exact variable.
+    The format has no place for a network, so nets give way to exact terms, with a warning.
     """
     return write_file(path, fis_text(source))
 
@@ -32,6 +32,11 @@ def write_fis(source: RuleBase | Variable | Fuzzifier, path: PathLike) -> Path:
 def fis_text(source: RuleBase | Variable | Fuzzifier) -> str:
     """The text that ``write_fis`` writes."""
     rules = source if isinstance(source, RuleBase) else _membership_rules(source)
+    if rules.nets:
+        dropped = ", ".join(f'"{net.name}"' for net in rules.nets)
+        _warn(
+            f"a .fis file cannot hold nets, so it has the exact terms of {dropped}; a model file keeps the nets"
+        )
     names = iter(portable_names(v.name for v in rules.inputs + rules.outputs))
     blocks = [
         [f"% {line}".rstrip() for text in rules.comments for line in text.splitlines() or [""]],
@@ -44,18 +49,20 @@ def fis_text(source: RuleBase | Variable | Fuzzifier) -> str:
 
 
 def _membership_rules(source: Variable | Fuzzifier) -> RuleBase:
-    """For each term an output, with the weighted average ``(m * 1 + (1 - m) * 0) / 1``."""
+    """For each term an output, the sum ``m * 1 + (1 - m) * 0``, so that a rule always fires."""
     variable = getattr(source, "variable", source)
     if not isinstance(variable, Variable):
         raise InputError(f"a .fis file holds a rule base or a variable, not {source!r:.60}")
     size = len(variable.terms)
-    outputs = [SugenoOutput(name, 0, 1, {"no": 0, "yes": 1}) for name in variable.names]
+    outputs = [SugenoOutput(name, 0, 1, MEMBERSHIP_LEVELS) for name in variable.names]
     rules = [
         Rule((sign * k,), (0,) * (k - 1) + (level,) + (0,) * (size - k))
         for k in range(1, size + 1)
         for sign, level in ((1, 2), (-1, 1))
     ]
-    return RuleBase([variable], outputs, rules, name=variable.name, or_method="max")
+    return RuleBase(
+        [variable], outputs, rules, name=variable.name, or_method="max", defuzzifier="wtsum"
+    )
 
 
 def _system(rules: RuleBase) -> list[str]:
@@ -69,8 +76,15 @@ def _system(rules: RuleBase) -> list[str]:
         f"NumRules={len(rules.rules)}",
         *(f"{key}='{getattr(rules, argument)}'" for key, argument in METHOD_KEYS.items()),
     ]
-    written = {"name": name, "resolution": None, "delay": None}
-    return _section("System", lines, written, {key: getattr(rules, key) for key in written})
+    partial = rules.kind == "sugeno" and not all(all(rule.conclusions) for rule in rules.rules)
+    if partial and rules.defuzzifier == "wtaver":
+        _warn(
+            "some rules leave an output out, and MATLAB's wtaver counts them there as 0; for the "
+            "same result in MATLAB, write a file for each output, with only that output's rules"
+        )
+    exact = {key: getattr(rules, key) for key in ("name", "resolution", "delay")}
+    written = {"name": name, "resolution": None, "delay": None, "partial_rules": False}
+    return _section("System", lines, written, exact | {"partial_rules": partial})
 
 
 def _variable(title: str, variable: Output, name: str) -> list[str]:
@@ -117,12 +131,14 @@ def _warn_unless_held(variable: Variable, terms: list[Term]) -> None:
     beyond = np.concatenate([variable.low - reach, variable.high + reach])
     written = Variable(variable.name, variable.low, variable.high, terms, clamp=False)
     if not np.allclose(written(beyond), variable(beyond), rtol=0, atol=1e-6):
-        warnings.warn(
+        _warn(
             f'no .fis shape holds the terms of "{variable.name}" level beyond its range; in '
-            f"other tools, limit that input to {_vector([variable.low, variable.high])}",
-            InputWarning,
-            stacklevel=2,
+            f"other tools, limit that input to {_vector([variable.low, variable.high])}"
         )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def _rule(rule: Rule) -> str:

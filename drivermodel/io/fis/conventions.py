@@ -2,7 +2,8 @@
 
 A *note* is a comment, ``% drivermodel {JSON}``, with what a section's own lines cannot say:
 a unit, or the exact form of what was reworded for other tools. It carries a checksum of those
-lines, so that it yields to any later edit of them.
+lines, so that it yields to any later edit of them. A note also marks the file as ours: its Sugeno
+rules mean what they mean in Python, where a rule does not count in an output that it leaves out.
 """
 
 import zlib
@@ -18,6 +19,8 @@ METHOD_KEYS = {
 }
 # An endless shoulder, which Octave does not take as Inf. It fits single precision too.
 FAR = 1e30
+#: The terms of each output, in the system that gives a variable's memberships.
+MEMBERSHIP_LEVELS = (("no", (0.0,)), ("yes", (1.0,)))
 
 
 def checksum(lines: Iterable[str]) -> int:
