@@ -9,6 +9,7 @@ from drivermodel.base.arrays import Floats
 from drivermodel.fuzzy.variable import Variable
 
 _PROBES = 10_000
+_STARTS = 10
 _STEPS = 2001  # along a line through a point of interest
 
 #: One output for rows of inputs, with NaN where no rule fires.
@@ -40,9 +41,10 @@ class Hole(NamedTuple):
     spans: dict[str, tuple[float, float]]  # how far one hole reaches along each input
 
     def __str__(self) -> str:
-        place = " and ".join(f"{name} is {a:.4g} to {b:.4g}" for name, (a, b) in self.spans.items())
-        share = f"{100 * self.share:.2g}%" if self.share else "a sliver"
-        return f"in {share.replace('1e+02', '100')} of the ranges, such as where {place}"
+        spans = (f"{a:.4g}" + f" to {b:.4g}" * (a < b) for a, b in self.spans.values())
+        place = " and ".join(map("{} is {}".format, self.spans, spans))
+        where = f"in {100 * self.share:.3g}% of the ranges" if self.share else "at single values"
+        return f"{where}, such as where {place}"
 
 
 def probes(inputs: Sequence[Variable]) -> Floats:
@@ -64,13 +66,17 @@ def spread(values: Floats) -> float:
 
 
 def largest(size: Response, inputs: Sequence[Variable]) -> tuple[float, dict[str, float]]:
-    """The greatest value found, and its place: the best probe, improved along each input."""
-    rows = probes(inputs)
-    for j, variable in enumerate(inputs):
-        rows = _line(rows[np.nan_to_num(size(rows)).argmax()], j, variable)
-    sizes = np.nan_to_num(size(rows))
-    place = rows[sizes.argmax()].tolist()
-    return float(sizes.max()), {v.name: x for v, x in zip(inputs, place, strict=True)}
+    """The greatest value found, and its place: the best probes, improved along each input."""
+
+    def best(rows: Floats, count: int = 1) -> Floats:
+        return rows[np.argsort(-np.nan_to_num(size(rows)), kind="stable")[:count]]
+
+    points = best(probes(inputs), _STARTS)
+    for j, variable in 2 * list(enumerate(inputs)):
+        points = np.concatenate([best(_line(point, j, variable)) for point in points])
+    top = best(points)
+    place = {variable.name: x for variable, x in zip(inputs, top[0].tolist(), strict=True)}
+    return float(np.nan_to_num(size(top))[0]), place
 
 
 def find_hole(output: str, response: Response, inputs: Sequence[Variable]) -> Hole | None:

@@ -1,8 +1,10 @@
 import itertools
 import pickle
+import warnings
 from functools import reduce
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -120,8 +122,8 @@ def test_nan_gives_nan_in_its_row_only():
 
 
 def test_a_batch_equals_its_rows():
-    x = np.tile(X, (100, 1))
-    assert_array_equal(mixed()(x), np.tile([mixed()(row)[0] for row in X], (100, 1)))
+    x = np.tile(X, (1000, 1))
+    assert_array_equal(mixed()(x), np.tile([mixed()(row)[0] for row in X], (1000, 1)))
     assert mixed()([]).shape == (0, 2)
     with pytest.raises(dm.InputError, match="transpose"):
         mixed()(X.T)
@@ -195,6 +197,73 @@ def test_a_mapping_stands_in_for_its_variable():
 def test_a_stand_in_must_fit(other, message):
     with pytest.raises(dm.InputError, match=message):
         mixed().using(other)
+
+
+def test_terms_are_matched_by_name_or_else_by_shape():
+    reverse = dm.Variable("gap", 0, 10, GAP.terms[::-1], "m")
+    renamed = [dm.Term(f"t{k}", t.shape, t.parameters) for k, t in enumerate(reverse.terms)]
+    for other in reverse, dm.Variable("gap", 0, 10, renamed), dm.Variable.even("gap", 0, 10, 3):
+        with warnings.catch_warnings(action="error"):
+            assert_allclose(mixed().using(other)(X), mixed()(X), atol=1e-14)
+    assert mixed().using(reverse).sentences == SENTENCES
+
+
+@pytest.mark.parametrize(
+    "other", [GAP.respaced(high=12), dm.Variable.even("gap", 0, 10, GAP.names[::-1])]
+)
+def test_other_terms_bring_a_warning(other):
+    with pytest.warns(dm.InputWarning, match="terms differ"):
+        mixed().using(other)
+
+
+@pytest.mark.parametrize("method", ["__call__", "strengths"])
+def test_columns_are_matched_by_name_and_converted(method):
+    call = getattr(mixed(), method)
+    expected = call([[3.048, 4], [np.nan, 5]])
+    frame = pd.DataFrame({"pace": [4, 5], "gap (ft)": pd.array([10, pd.NA], dtype="Float64")})
+    signals = [dm.Signal("pace", [4, 5]), dm.Signal("gap", [10, np.nan], "ft")]
+    assert_allclose(call(frame), expected)
+    assert_allclose(call(signals), expected)
+
+
+def test_a_gap_reaches_only_the_rules_that_read_it():
+    assert np.isnan(mixed().strengths([np.nan, 1])[0]).tolist() == [True, True, False, True, True]
+    sentences = ["if gap is near then brake is off", "if pace is slow then horn is no"]
+    assert np.isnan(mixed().changed(rules=sentences)([np.nan, 1])).tolist() == [[True, False]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_skipping_misses_no_rule(seed):
+    random = np.random.default_rng(seed)
+    inputs = [dm.Variable.even(name, 0, 10, 4) for name in "abc"]
+    terms = [row for row in random.choice([-2, 0, 1, 2, 3, 4], (150, 3)) if row.any()]
+    either, levels = random.random(len(terms)) < 0.1, random.normal(size=len(terms))
+    rules = dm.RuleBase(
+        inputs,
+        [dm.SugenoOutput("y", 0, 1, [("t", level) for level in levels])],
+        [dm.Rule(t, (k + 1,), 1, "or" if either[k] else "and") for k, t in enumerate(terms)],
+        or_method="max",
+    )
+    x = random.uniform(0, 10, (100, 3))
+
+    def strength(row, is_or):
+        degrees = [
+            (k < 0) + np.sign(k) * inputs[j](x[:, j])[:, abs(k) - 1] for j, k in enumerate(row) if k
+        ]
+        return np.max(degrees, axis=0) if is_or else np.prod(degrees, axis=0)
+
+    strengths = np.column_stack(list(map(strength, terms, either)))
+    assert_allclose(rules.strengths(x), strengths, atol=1e-14)
+    assert_allclose(rules(x)[:, 0], strengths @ levels / strengths.sum(axis=1), atol=1e-12)
+
+
+def test_holes_are_found():
+    assert dm.STEERING_RULES.holes == ()
+    (hole,) = dm.RuleBase.from_table(GAP, PACE, BRAKE, "off - -\n off - -\n off off off").holes
+    assert hole.share == pytest.approx(0.25, abs=0.02)
+    assert hole.spans == {"gap": (0, 5), "pace": (5, 10)}
+    (point,) = dm.RuleBase([GAP], [BRAKE], "if gap is not fair then brake is off").holes
+    assert str(point) == "at single values, such as where gap is 5"
 
 
 def test_rules_can_go_to_a_worker():

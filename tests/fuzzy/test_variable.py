@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import drivermodel as dm
-from drivermodel.fuzzy.shapes import PARAMETERS
+from drivermodel.fuzzy.shapes import SHAPES
 
 X = np.linspace(-10, 10, 2001)
 UNIT = dm.Variable.even("u", 0, 1, 7)
@@ -35,7 +35,7 @@ def lone(shape, parameters):
     return dm.Variable("x", -10, 10, [dm.Term("T", shape, parameters)])
 
 
-@pytest.mark.parametrize("shape", PARAMETERS)
+@pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_equals_scikit_fuzzys(shape):
     parameters, reference = REFERENCES[shape]
     variable = lone(shape, parameters)
@@ -43,7 +43,7 @@ def test_every_shape_equals_scikit_fuzzys(shape):
     assert_array_equal(variable([np.nan, -np.inf, 11]), [[np.nan], *variable([-10, 10])])
 
 
-@pytest.mark.parametrize("shape", PARAMETERS)
+@pytest.mark.parametrize("shape", SHAPES)
 def test_every_shape_goes_to_an_antecedent_and_back(shape):
     parameters, reference = REFERENCES[shape]
     antecedent = dm.to_antecedent(lone(shape, parameters))

@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import drivermodel as dm
 
+FILES = Path(__file__).with_name("fis")
 # The classic tipping problem, whose answers MATLAB's manual prints.
 TIPS = """\
 [System]
@@ -87,6 +91,12 @@ def test_an_outer_term_is_a_shoulder_only_if_the_file_makes_it_one(read):
         ("Version=2.0\n", ""),
         ("'mamdani'", "'Mamdani'"),
         ("NumMFs", "nummfs"),
+        ("MF3='fair'", "MF2='fair'"),
+        ("[0 5 10]", "[0*pi 20 / 4 2^3 + 2]"),
+        ("[0 0 1 3]", "[0 -0 +1 (7 - 1)/2]"),
+        ("AndMethod='min'\nOrMethod='max'\nImpMethod='min'\n", "OrMethod=''\n"),
+        ("DefuzzMethod='centroid'\n", ""),
+        ("Name='tip'", "Enabled=1\nName='tip'\nDefault=nan\nLockRange=0\nLockPrevious=0"),
     ],
 )
 def test_other_spellings_read_the_same(read, old, new):
@@ -128,7 +138,10 @@ def test_a_file_without_rules(read):
         ("Name='meal'", "Name='meal", 23, "quote"),
         ("Range=[0 30]", "Range=[30 0]", 31, "low to high"),
         ("Range=[0 30]\n", "", 29, "no Range"),
-        ("MF3='fair'", "MF2='fair'", 20, "twice"),
+        ("Name='meal'", "Name='meal'\nname='lunch'", 24, "twice"),
+        ("Name='tip'", "Name='tip'\nLockPrevious=1", 31, "delete the line"),
+        ("[1.5 0]", "[1/0 0]", 19, "not a number"),
+        ("[1.5 0]", "[exit() 0]", 19, "not a number"),
         ("'gaussmf',[1.5 0]", "'mymf',[1.5 0]", 19, "mymf"),
         ("[1.5 0]", "[1,5 0]", 19, "decimal commas"),
         ("[1.5 0]", "[0 0]", 19, "sigma"),
@@ -190,6 +203,62 @@ def test_a_written_variable_gives_its_memberships_without_our_comments(read):
     yaw, x = dm.PRESETS["yaw_rate"], np.linspace(-100, 100, 81)
     lines = [line for line in dm.fis_text(yaw).splitlines() if not line.startswith("%")]
     assert_allclose(read("\n".join(lines))(x), yaw(x), atol=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("name", "case"), json.loads((FILES / "expected.json").read_text()).items()
+)
+def test_files_as_people_bring_them(name, case):
+    rules = dm.load(FILES / name)
+    assert_allclose(rules(case["inputs"]).ravel(), case["outputs"], rtol=1e-3)
+
+
+def test_an_encoding_can_be_given():
+    assert dm.load(FILES / "cyrillic_names.fis", encoding="cp1251").inputs[0].names == (
+        "Близко",
+        "Далеко",
+    )
+
+
+def test_matlabs_weighted_average_is_written_out_in_full(read):
+    rules = dm.load(FILES / "rule_without_conclusion.fis")
+    assert rules.sentences[1] == "if x is high then a is none and b is four"
+    assert rules([1]).tolist() == [[0, 4]]
+    assert read(dm.fis_text(rules)) == rules
+
+
+def test_rules_from_python_keep_their_own_average(read):
+    theirs = dm.load(FILES / "rule_without_conclusion.fis")
+    ours = theirs.changed(rules=[dm.Rule((1,), (1, 1)), dm.Rule((2,), (0, 2))])
+    with pytest.warns(dm.InputWarning, match="MATLAB's wtaver"):
+        text = dm.fis_text(ours)
+    assert ours(0.25).tolist() == read(text)(0.25).tolist() == [[8, 1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "expected"),
+    [
+        ("variable", 12.5, [0, 0, 0, 0, 0.75, 0.25, 0]),
+        ("variable_without_notes", 0.25, [0.75, 0.25]),
+        ("partial_rules", 0.25, [8, 1]),
+    ],
+)
+def test_files_of_the_first_release_keep_their_meaning(name, x, expected):
+    assert_allclose(dm.load(FILES / "first_release" / f"{name}.fis")(x), [expected])
+
+
+@pytest.mark.parametrize("resolution", [None, 101, 7])
+def test_a_resolution_is_kept(read, resolution):
+    rules = dm.load(FILES / "narrow_output_term.fis").changed(resolution=resolution)
+    assert read(dm.fis_text(rules)).resolution == resolution
+
+
+def test_dropped_nets_are_reported(read):
+    rules = dm.load(FILES / "rule_gap.fis")
+    mapping = dm.Mapping(rules.inputs[0], dm.Network.random([1, 2]))
+    for source in mapping, rules.using(mapping):
+        with pytest.warns(dm.InputWarning, match='exact terms of "gap"'):
+            assert read(dm.fis_text(source)).inputs == rules.inputs
 
 
 def test_a_shoulder_that_the_format_cannot_hold_is_reported():

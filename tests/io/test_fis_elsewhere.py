@@ -1,5 +1,7 @@
 """What we write, evaluated by fuzzylite and by Octave's fuzzy-logic-toolkit."""
 
+import functools
+import os
 import subprocess
 
 import numpy as np
@@ -41,6 +43,12 @@ RULES = [
 X = np.random.default_rng(0).uniform(0, 10, (8, 2))
 
 
+@functools.cache
+def has_toolkit(octave):
+    command = [octave, "--quiet", "--eval", "pkg load fuzzy-logic-toolkit"]
+    return subprocess.run(command, capture_output=True, timeout=120).returncode == 0
+
+
 @pytest.fixture(params=["fuzzylite", "octave"])
 def elsewhere(request, program, tmp_path):
     """Both programs integrate a Mamdani output over 100 intervals."""
@@ -55,14 +63,17 @@ def elsewhere(request, program, tmp_path):
         ],
     }
     command = [program(request.param), *arguments[request.param]]
+    if request.param == "octave" and not has_toolkit(command[0]):
+        stop = pytest.fail if os.environ.get("DRIVERMODEL_ALL_TESTS") else pytest.skip
+        stop("needs Octave's fuzzy-logic-toolkit")
 
-    def evaluate(source, x):
+    def outputs(source, x):
         dm.write_fis(source, tmp_path / "a.fis")
         np.savetxt(tmp_path / "x", x)
         printed = subprocess.check_output(command, cwd=tmp_path, timeout=120)
         return np.array(printed.split(), dtype=float).reshape(len(x), -1)
 
-    return evaluate
+    return outputs
 
 
 def test_every_shape_under_awkward_names(elsewhere):
@@ -92,6 +103,7 @@ def test_mamdani(elsewhere, methods):
     assert_allclose(theirs, rules.changed(resolution=20_001)(X), atol=3e-4)
 
 
+@pytest.mark.filterwarnings("ignore:some rules leave an output out")  # only MATLAB differs
 @pytest.mark.parametrize("defuzzifier", ["wtaver", "wtsum"])
 def test_sugeno(elsewhere, defuzzifier):
     outputs = [

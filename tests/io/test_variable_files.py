@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import drivermodel as dm
-from drivermodel.fuzzy.shapes import PARAMETERS
+from drivermodel.fuzzy.shapes import SHAPES
 
 texts = st.text(st.characters(codec="utf-8"), max_size=8)
 rising = st.lists(st.floats(0.001, 1e6), min_size=4, max_size=4, unique=True).map(sorted)
@@ -16,9 +16,9 @@ partitions = st.builds(
     plateau=st.sampled_from([0, 0.25]),
 )
 terms = st.builds(
-    lambda name, shape, numbers: dm.Term(name, shape, numbers[: len(PARAMETERS[shape])]),
+    lambda name, shape, numbers: dm.Term(name, shape, numbers[: len(SHAPES[shape].parameters)]),
     texts,
-    st.sampled_from(list(PARAMETERS)),
+    st.sampled_from(list(SHAPES)),
     rising,
 )
 written_out = st.builds(

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -18,3 +20,19 @@ def test_names_stay_text_on_a_surface(projection):
     ax = dm.plots.surface(rules, dm.plots.figure().add_subplot(projection=projection))
     assert dm.plots.render(ax.figure).startswith(b"\x89PNG")
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("aim_angle (deg)", r"\$\x\$")
+
+
+def test_data_is_matched_by_name_and_sets_the_held_inputs():
+    data = pd.DataFrame({"yaw_rate (rad/s)": [0.1, 0.2, 0.3, pd.NA], "aim_angle": [1, 2, 6, 0]})
+    ax = dm.plots.figure().add_subplot()
+    dm.plots.surface(dm.STEERING_RULES, ax, data=data, over=["yaw_rate"])
+    assert_allclose(ax.lines[-1].get_xdata(), np.degrees([0.1, 0.2, 0.3]))
+    assert ax.get_title() == "aim_angle = 2"
+
+
+def test_a_hole_is_hatched():
+    kept = [rule for rule in dm.STEERING_RULES.rules if min(rule.conditions) < 6]
+    ax = dm.plots.surface(dm.STEERING_RULES.changed(rules=kept), dm.plots.figure().add_subplot())
+    (hole,) = ax.collections[-1].get_paths()
+    assert_allclose(hole.get_extents().extents, [4, 20, 6, 30], atol=0.3)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["no rule fires"]

@@ -91,7 +91,8 @@ def _rule_base(sections: dict[str, Section], comments: list[str]) -> RuleBase:
 
 def _gives_memberships(rules: RuleBase) -> bool:
     """Whether ``write_fis`` wrote this for a variable, which it can do without any note."""
-    return len(rules.inputs) == 1 and all(out.terms == MEMBERSHIP_LEVELS for out in rules.outputs)
+    shape = len(rules.inputs), len(rules.rules), {output.terms for output in rules.outputs}
+    return shape == (1, 2 * len(rules.outputs), {MEMBERSHIP_LEVELS})
 
 
 def _with_zero_conclusions(rules: RuleBase) -> RuleBase:

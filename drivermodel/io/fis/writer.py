@@ -21,7 +21,7 @@ from drivermodel.io.fis.conventions import MEMBERSHIP_LEVELS, METHOD_KEYS, NOTE,
 from drivermodel.io.fis.portable import portable_names, portable_terms
 
 
-def write_fis(source: RuleBase | Variable | Fuzzifier, path: PathLike) -> Path:
+def write_fis(source: RuleBase | Fuzzifier, path: PathLike) -> Path:
     """Write a rule base, or a variable as a system whose outputs are its memberships.
 
     The format has no place for a network, so nets give way to exact terms, with a warning.
@@ -29,18 +29,25 @@ def write_fis(source: RuleBase | Variable | Fuzzifier, path: PathLike) -> Path:
     return write_file(path, fis_text(source))
 
 
-def fis_text(source: RuleBase | Variable | Fuzzifier) -> str:
+def fis_text(source: RuleBase | Fuzzifier) -> str:
     """The text that ``write_fis`` writes."""
     rules = source if isinstance(source, RuleBase) else _membership_rules(source)
     if rules.nets:
         dropped = ", ".join(f'"{net.name}"' for net in rules.nets)
         _warn(
-            f"a .fis file cannot hold nets, so it has the exact terms of {dropped}; a model file keeps the nets"
+            f"a .fis file cannot hold nets, so it has the exact terms of {dropped}; "
+            "a model file keeps the nets"
+        )
+    partial = rules.kind == "sugeno" and not all(all(rule.conclusions) for rule in rules.rules)
+    if partial and rules.defuzzifier == "wtaver":
+        _warn(
+            "some rules leave an output out, and MATLAB's wtaver counts them there as 0; for the "
+            "same result in MATLAB, write a file for each output, with only that output's rules"
         )
     names = iter(portable_names(v.name for v in rules.inputs + rules.outputs))
     blocks = [
         [f"% {line}".rstrip() for text in rules.comments for line in text.splitlines() or [""]],
-        _system(rules),
+        _system(rules, partial and source is rules),  # the reader knows a variable's system
         *(_variable(f"Input{k}", v, next(names)) for k, v in enumerate(rules.inputs, 1)),
         *(_variable(f"Output{k}", v, next(names)) for k, v in enumerate(rules.outputs, 1)),
         ["[Rules]", *map(_rule, rules.rules)],
@@ -48,11 +55,11 @@ def fis_text(source: RuleBase | Variable | Fuzzifier) -> str:
     return "\n\n".join("\n".join(lines) for lines in blocks if lines) + "\n"
 
 
-def _membership_rules(source: Variable | Fuzzifier) -> RuleBase:
+def _membership_rules(source: Fuzzifier) -> RuleBase:
     """For each term an output, the sum ``m * 1 + (1 - m) * 0``, so that a rule always fires."""
-    variable = getattr(source, "variable", source)
-    if not isinstance(variable, Variable):
+    if not isinstance(source, Fuzzifier):
         raise InputError(f"a .fis file holds a rule base or a variable, not {source!r:.60}")
+    variable = source.variable
     size = len(variable.terms)
     outputs = [SugenoOutput(name, 0, 1, MEMBERSHIP_LEVELS) for name in variable.names]
     rules = [
@@ -61,11 +68,11 @@ def _membership_rules(source: Variable | Fuzzifier) -> RuleBase:
         for sign, level in ((1, 2), (-1, 1))
     ]
     return RuleBase(
-        [variable], outputs, rules, name=variable.name, or_method="max", defuzzifier="wtsum"
+        [source], outputs, rules, name=variable.name, or_method="max", defuzzifier="wtsum"
     )
 
 
-def _system(rules: RuleBase) -> list[str]:
+def _system(rules: RuleBase, partial: bool) -> list[str]:
     name = re.sub(r"[^\w .-]", "_", rules.name)
     lines = [
         f"Name='{name}'",
@@ -76,12 +83,6 @@ def _system(rules: RuleBase) -> list[str]:
         f"NumRules={len(rules.rules)}",
         *(f"{key}='{getattr(rules, argument)}'" for key, argument in METHOD_KEYS.items()),
     ]
-    partial = rules.kind == "sugeno" and not all(all(rule.conclusions) for rule in rules.rules)
-    if partial and rules.defuzzifier == "wtaver":
-        _warn(
-            "some rules leave an output out, and MATLAB's wtaver counts them there as 0; for the "
-            "same result in MATLAB, write a file for each output, with only that output's rules"
-        )
     exact = {key: getattr(rules, key) for key in ("name", "resolution", "delay")}
     written = {"name": name, "resolution": None, "delay": None, "partial_rules": False}
     return _section("System", lines, written, exact | {"partial_rules": partial})
