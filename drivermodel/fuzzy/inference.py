@@ -23,6 +23,8 @@ DEFUZZIFIERS = ("centroid", "bisector", "mom", "som", "lom", "wtaver", "wtsum")
 CENTROID, BISECTOR, MOM, SOM, LOM, WTAVER, WTSUM = range(len(DEFUZZIFIERS))
 
 TILE = 48
+#: Nets lose their say over this share of a range, beyond its ends.
+FADE = 1e-3
 _ROUNDING = 1e-14  # sums that are equal on paper still tie
 
 
@@ -33,6 +35,7 @@ class Inputs(NamedTuple):
     parameters: Floats
     firsts: Ints  # each input's first term, and then the number of all terms
     limits: Floats  # for each input, what its values are held within
+    ranges: Floats
 
 
 class Premises(NamedTuple):
@@ -94,7 +97,7 @@ def fill_output(
             elif len(by_nets) and math.isfinite(answer):
                 other, other_fired = _infer(table, tile[i], netted[i], rest)
                 if other_fired > 0:
-                    room = leeway * min(fired, 1.0)
+                    room = leeway * min(fired, 1.0) * _within_ranges(inputs, tile[i])
                     answer = min(max(other, answer - room), answer + room)
             out[start + i] = answer
     return holes
@@ -132,6 +135,17 @@ def _enter(degrees: Floats, first: int, truths: Floats) -> None:
         truths[i, 0], truths[i, 1] = 0.0, 1.0
         for k in range(degrees.shape[1]):
             row[2 * k], row[2 * k + 1] = degrees[i, k], 1 - degrees[i, k]
+
+
+@inline
+def _within_ranges(inputs: Inputs, x: Floats) -> float:
+    """1, fading to 0 as an input leaves its range, unless it is held. A net cannot follow it."""
+    share = 1.0
+    for j in range(len(x)):
+        low, high = inputs.ranges[j, 0], inputs.ranges[j, 1]
+        if inputs.limits[j, 0] < low and (x[j] < low or x[j] > high):
+            share = min(share, 1 - max(low - x[j], x[j] - high) / (FADE * (high - low)))
+    return max(share, 0.0)
 
 
 @subkernel

@@ -15,7 +15,8 @@ from drivermodel.fuzzy.variable import Variable
 def inputs_of(variables: Sequence[Variable]) -> Inputs:
     """The terms of these variables, one after another."""
     shapes, parameters = map(np.concatenate, zip(*(v.packed for v in variables), strict=True))
-    return Inputs(shapes, parameters, _firsts(variables), np.array([v.limits for v in variables]))
+    limits, ranges = [v.limits for v in variables], [(v.low, v.high) for v in variables]
+    return Inputs(shapes, parameters, _firsts(variables), np.array(limits), np.array(ranges))
 
 
 def premises_of(

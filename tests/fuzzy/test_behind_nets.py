@@ -38,6 +38,8 @@ def test_good_nets_stay_within_two_percent_everywhere(exact):
     spread = np.nanmax(theirs[inside]) - np.nanmin(theirs[inside])
     assert_array_equal(np.isnan(ours), np.isnan(theirs))
     assert 0 < np.nanmax(abs(ours - theirs)) < 0.02 * spread
+    far = ((x < [-0.06, -0.001]) | (x > [60.06, 1.001])).any(axis=1)
+    assert_array_equal(ours[far], theirs[far])
 
     (shift,) = netted.shifts
     place = [list(shift.at.values())]
