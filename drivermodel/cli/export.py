@@ -14,17 +14,17 @@ def export(
         str,
         typer.Argument(
             metavar="MODEL",
-            help="A model file. For fis, also a preset, a variable file or a .fis file.",
+            help="A model file, a .fis file, a variable file or a preset.",
         ),
     ],
-    to: Annotated[str, typer.Option(metavar="c|matlab|onnx|table|fis", help="The format.")],
+    to: Annotated[str, typer.Option(metavar="c|matlab|fmu|onnx|table|fis", help="The format.")],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder; a new one by default.")
     ] = None,
     name: Annotated[
         str | None,
         typer.Option(
-            "--name", metavar="NAME", help="Names files and functions; the variable's by default."
+            "--name", metavar="NAME", help="Names files and functions; the model's by default."
         ),
     ] = None,
     float32: Annotated[
@@ -38,16 +38,19 @@ def export(
         typer.Option(
             "--range",
             metavar="LOW HIGH",
-            help="The span of a bare network's table. For two inputs: --range -30,0 30,200.",
+            help="The span of a network's table. For two inputs: --range -30,0 30,200.",
         ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A .fis file's encoding, such as cp1251.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write a model as C, MATLAB, ONNX or a lookup table, or a variable or rules as .fis."""
+    """Write a model as C, MATLAB, an FMU, ONNX, a lookup table or a .fis file."""
     import drivermodel as dm
 
-    source = dm.load(model)
-    if isinstance(source, dm.Network):
+    source = dm.load(model, encoding=encoding)
+    if isinstance(source, dm.Network) and not source.named_outputs:
         name = name or Path(model).stem
     ranges = _ranges(*input_range) if input_range else None
     done = dm.export(

@@ -1,83 +1,70 @@
 """Source code, from the templates beside this file: C99, and MATLAB without toolboxes."""
 
 import math
-import textwrap
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel import __version__
-from drivermodel.base.errors import rounded_up
-from drivermodel.exports.subject import Subject, identifier
-from drivermodel.neural.layout import fan_ins
+from drivermodel.base.errors import InputError, rounded_up
+from drivermodel.exports.names import distinct, identifier, printable
+from drivermodel.exports.program import Program
+from drivermodel.exports.rule_parts import TIE
+from drivermodel.fuzzy.shapes import HELPERS
 
+#: The most numbers that code may store, and keep on the stack, of which Windows gives 1 MB.
+MAX_STORED, MAX_STACKED = 1_000_000, 50_000
 _LINE = 88
 
 
-def c_files(subject: Subject) -> dict[str, str]:
+def c_files(program: Program) -> dict[str, str]:
     """``NAME.h``, ``NAME.c``, and a program that checks them against Python's outputs."""
-    network, name, variable = subject.network, subject.name, subject.variable
-    suffix = "f" if subject.real is np.float32 else ""
+    suffix = "f" if program.real == np.float32 else ""
 
     def literal(number: float) -> str:
-        if math.isfinite(number):
-            return str(subject.real(number)) + suffix  # the shortest digits that read back exactly
-        return str(number).upper().replace("INF", "INFINITY")
+        if not math.isfinite(number):
+            return str(number).upper().replace("INF", "INFINITY")
+        if math.isinf(held := program.real.type(number)):
+            raise InputError(f"float cannot hold this model's number {number:g}; export as double")
+        return str(held) + suffix  # the shortest digits that read back exactly
 
     def row(numbers: ArrayLike) -> str:
-        return "\n     ".join(_wrapped("{" + ", ".join(map(literal, np.ravel(numbers))) + "}"))
+        return "{" + _lines(list(map(literal, np.ravel(numbers))), ",\n ") + "}"
 
-    # All signals lie in one array: the inputs, then each layer's outputs.
-    starts = np.cumsum(network.sizes).tolist()
-    reads = fan_ins(network.sizes, network.cascade)
-    inputs = subject.samples
-    if variable:
-        beyond = variable.high - variable.low
-        edges = [variable.low - beyond, variable.high + beyond, -math.inf, math.inf]
-        inputs = np.vstack([inputs, np.transpose([edges])])
-    inputs = np.vstack([inputs, np.full(network.sizes[0], math.nan)])
-    context = {
-        "real": "float" if suffix else "double",
-        "f": suffix,
-        "NAME": name.upper(),
-        "literal": literal,
-        "row": row,
-        "layers": [
-            {"rows": np.column_stack([b, w]), "transfer": transfer, "reads": n, "start": start}
-            for (w, b), transfer, n, start in zip(
-                network.layers, network.transfers, reads, starts, strict=False
-            )
-        ],
-        "labels": _labels(variable.names) if variable else [],
-        "vectors": np.hstack([inputs, subject(inputs)]),
-        "tolerance": rounded_up(subject.tolerance),
+    def whole(most: int) -> str:
+        return "unsigned char" if most < 2**8 else "unsigned short" if most < 2**16 else "long"
+
+    formulas = {
+        signature: re.sub(
+            r"\b(exp|pow|tanh|fabs)\b", rf"\1{suffix}", re.sub(r"\babs", "fabs", text)
+        )
+        for signature, text in _formulas(program).items()
     }
-    templates = {f"{name}.h": "header.h", f"{name}.c": "source.c", f"{name}_test.c": "test.c"}
-    return {file: _render(template, subject, **context) for file, template in templates.items()}
+    context = {"formulas": formulas, "literal": literal, "row": row, "whole": whole}
+    context["real"] = "float" if suffix else "double"
+    files = {".h": "c/header", ".c": "c/source", "_test.c": "c/test"}
+    return {program.name + end: render(file, program, **context) for end, file in files.items()}
 
 
-def matlab_files(subject: Subject) -> dict[str, str]:
+def matlab_files(program: Program) -> dict[str, str]:
     """One function file."""
 
     def matrix(numbers: ArrayLike) -> str:
-        rows = (", ".join(map(repr, row)) for row in np.atleast_2d(numbers).tolist())
-        return "[" + ";\n     ".join(" ...\n         ".join(_wrapped(row)) for row in rows) + "]"
+        rows = np.atleast_2d(numbers).tolist()
+        lines = (
+            _lines([repr(x).removesuffix(".0") for x in row], ", ...\n         ") for row in rows
+        )
+        return "[" + ";\n     ".join(lines) + "]"
 
-    return {f"{subject.function}.m": _render("function.m", subject, matrix=matrix)}
-
-
-def _labels(names: tuple[str, ...]) -> list[str]:
-    """The terms' names as parts of identifiers, or their numbers if those would not differ."""
-    labels = [identifier(name).upper() for name in names]
-    return labels if len(set(labels)) == len(labels) else [str(k) for k in range(len(names))]
-
-
-def _wrapped(numbers: str) -> list[str]:
-    return textwrap.wrap(numbers, _LINE, break_on_hyphens=False)
+    formulas = {key: re.sub("([*/])", r".\1", text) for key, text in _formulas(program).items()}
+    code = render("matlab/function", program, formulas=formulas, matrix=matrix)
+    return {f"{program.name}_{program.result}.m": code}
 
 
-def _render(template: str, subject: Subject, **context: Any) -> str:
+def render(template: str, program: Program, **context: Any) -> str:
+    """A template's text. The functions in ``context`` serve as filters too."""
     import jinja2
 
     environment = jinja2.Environment(
@@ -87,11 +74,29 @@ def _render(template: str, subject: Subject, **context: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["repr"] = repr
-    return environment.get_template(f"{template}.jinja").render(
-        subject=subject,
-        network=subject.network,
-        variable=subject.variable,
-        version=__version__,
-        **context,
-    )
+    context |= {"np": np, "version": __version__, "TIE": TIE[program.real.name]}
+    context |= {f.__name__: f for f in (repr, distinct, identifier, printable, rounded_up)}
+    environment.globals |= context | {"program": program, "model": program.model}
+    environment.filters |= {key: value for key, value in context.items() if callable(value)}
+    return environment.get_template(f"{template}.jinja").render()
+
+
+def _formulas(program: Program) -> dict[str, str]:
+    """The parts' formulas, after the helpers that they call, if the model is small enough."""
+    stored = sum(part.stored for part in program.parts)
+    stacked = sum(part.stacked for part in program.parts)
+    if stored > MAX_STORED or stacked > MAX_STACKED:
+        raise InputError(
+            f"this model is too large for source code: it stores {stored:,} numbers and needs "
+            f"{stacked:,} on the stack, and the limits are {MAX_STORED:,} and {MAX_STACKED:,}"
+        )
+    formulas = {key: text for part in program.parts for key, text in part.formulas.items()}
+    for signature, text in reversed(HELPERS.items()):
+        if any(re.search(rf"\b{signature.split('(')[0]}\(", used) for used in formulas.values()):
+            formulas = {signature: text} | formulas
+    return formulas
+
+
+def _lines(numbers: list[str], line_break: str) -> str:
+    count = _LINE // (2 + max(map(len, numbers)))
+    return line_break.join(", ".join(numbers[k : k + count]) for k in range(0, len(numbers), count))

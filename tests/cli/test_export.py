@@ -16,6 +16,7 @@ def export(cli):
     line = dm.Network([([[-1.0], [1.0]], [1, 0])], ["purelin"])
     dm.Mapping(SPEED, line).save("run/model.json")
     dm.Network.random([2, 3, 1]).save("steer.json")
+    dm.STEERING_RULES.save("rules.json")
     return lambda *arguments: cli("export", *arguments)
 
 
@@ -32,6 +33,8 @@ def listed(folder):
         ("run/model.json --to table", ["speed_table.csv", "speed_table.txt"]),
         ("run/model.json --to fis", ["speed.fis"]),
         ("steer.json --to matlab", ["steer_outputs.m"]),
+        ("yaw_rate --to matlab", ["yaw_rate_memberships.m"]),
+        ("rules.json --to c", ["fuzzy_driver.c", "fuzzy_driver.h", "fuzzy_driver_test.c"]),
     ],
 )
 def test_each_format_writes_its_files(export, words, files):
@@ -71,7 +74,7 @@ def test_fis_takes_a_mapping_a_variable_file_a_preset_and_a_rule_base(export):
     [
         ("run/model.json --to matlb", '"matlab"'),
         ("missing.json --to c", "does not exist"),
-        ("yaw_rate --to c", "fit a network to it first"),
+        ("yaw_rate --to onnx", "a mapping or a network"),
         ("steer.json --to fis", "a variable or a rule base"),
         ("steer.json --to table", "has no range"),
         ("steer.json --to table --range 0,1 x", "--range takes"),
@@ -85,9 +88,27 @@ def test_bad_input_is_one_message_and_writes_nothing(export, words, message):
     done = export(*words.split())
     assert done.returncode == 2
     assert message in done.stderr
-    assert listed(".") == ["run", "steer.json"]
+    assert listed(".") == ["rules.json", "run", "steer.json"]
 
 
-def test_a_missing_extra_names_its_install_command(export, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    assert 'pip install ".[onnx]"' in export("run/model.json", "--to", "onnx").stderr
+@pytest.mark.parametrize(("extra", "module"), [("onnx", "onnx"), ("fmu", "ziglang")])
+def test_a_missing_extra_names_its_install_command(export, monkeypatch, extra, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f'pip install ".[{extra}]"' in export("run/model.json", "--to", extra).stderr
+
+
+def test_a_fis_file_is_read_in_the_given_encoding_and_never_replaced(export):
+    dm.write_fis(dm.STEERING_RULES.changed(name="руль"), "old.fis")
+    Path("old.fis").write_bytes(Path("old.fis").read_text("utf-8").encode("cp1251"))
+    export("old.fis", "--to", "c", "--encoding", "cp1251", "--name", "a", "--out", ".")
+    assert "'руль'" in Path("a.h").read_text("utf-8")
+    done = export("old.fis", "--to", "fis", "--encoding", "cp1251", "--name", "old", "--out", ".")
+    assert "is being read" in done.stderr
+
+
+@pytest.mark.filterwarnings("default:the net for")
+def test_an_unreliable_net_is_exported_with_a_warning(export):
+    dm.Mapping(SPEED, dm.Network([([[0.0], [0.0]], [0, 0])], ["purelin"])).save("poor.json")
+    done = export("poor.json", "--to", "c")
+    assert done.returncode == 0
+    assert 'warning: the net for "speed" is unreliable' in done.stderr

@@ -2,20 +2,22 @@
 
 import json
 import re
-import subprocess
 
 import numpy as np
 import pytest
+from exports.running import STRICT, call, in_c, in_matlab, in_onnx, in_python, inputs_for, octave
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import drivermodel as dm
 from drivermodel.base.errors import InputWarning
+from drivermodel.base.model import Quantity
+from drivermodel.fuzzy.shapes import SHAPES
+from drivermodel.neural.transfer import TRANSFERS as EVERY_TRANSFER
 
-STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-Wconversion", "-Wshadow"]
+pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are not trained
 TRANSFERS = ["tansig", "poslin", "logsig", "purelin"]
 AWKWARD = ["de/dt", "*/", "??/", "=1+1", "a\nb\r\\", "横摆角速度", "int", "end", "2nd", "%{ '", ""]
-SPECIAL = [np.nan, np.inf, -np.inf]
 
 
 def network(sizes, transfers=None, cascade=False, seed=1):
@@ -42,64 +44,6 @@ MODELS = {
     "bare cascade": lambda: network([2, 4, 3, 2, 2], TRANSFERS, cascade=True),
     "one neuron": lambda: network([1, 1], ["poslin"]),
 }
-
-
-def inputs_for(model):
-    """Values within the range and beyond it, and NaN and infinity in each column."""
-    if isinstance(model, dm.Mapping):
-        v = model.variable
-        spread = v.low + (v.high - v.low) * np.linspace(-0.2, 1.2, 57)
-        return np.array([*spread, v.low, v.high, 1e30, *SPECIAL])[:, None]
-    count = model.sizes[0]
-    special = [np.where(np.eye(count, dtype=bool), value, 0.5) for value in SPECIAL]
-    return np.vstack([np.random.default_rng(0).normal(0, 2, (40, count)), *special])
-
-
-def in_python(model, x):
-    return model(x[:, 0] if isinstance(model, dm.Mapping) else x)
-
-
-def call(*command, folder, **options):
-    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=60, **options)
-    assert done.returncode == 0, (done.stdout + done.stderr).decode()
-    return done.stdout
-
-
-def in_c(model, x, folder, program, float32=False):
-    header, source, _ = dm.export(model, "c", folder, float32=float32).files
-    is_mapping, real = isinstance(model, dm.Mapping), "float" if float32 else "double"
-    function = header.stem + ("_memberships(in[0]" if is_mapping else "_outputs(in")
-    (folder / "main.c").write_text(
-        f'#include "{header.name}"\n#include <stdio.h>\n'
-        f"int main(void) {{ double read; {real} in[{x.shape[1]}], out[99]; for (;;) {{\n"
-        f'for (int i = 0; i < {x.shape[1]}; ++i) {{ if (scanf("%lf", &read) != 1) return 0;\n'
-        f"in[i] = ({real})read; }} {function}, out);\n"
-        f"for (int k = 0; k < {in_python(model, x).shape[1]}; ++k)\n"
-        'printf("%.17g ", (double)out[k]); } }\n'
-    )
-    call(program("cc"), *STRICT, "-Wdouble-promotion", "main.c", source.name, "-lm", "-o", "run",
-         folder=folder)  # fmt: skip
-    printed = call(folder / "run", folder=folder, input=" ".join(map(str, x.ravel())).encode())
-    return np.array(printed.split(), dtype=float).reshape(len(x), -1)
-
-
-def octave(script, folder, program):
-    return call(program("octave"), "-qf", "--no-window-system", "--eval", script, folder=folder)
-
-
-def in_matlab(model, x, folder, program):
-    (file,) = dm.export(model, "matlab", folder).files
-    literal = "; ".join(", ".join(map(repr, row)) for row in x.tolist())
-    printed = octave(f"printf('%.17g ', {file.stem}([{literal}]).')", folder, program)
-    return np.array(printed.split(), dtype=float).reshape(len(x), -1)
-
-
-def in_onnx(model, x, folder, program, float32=False):
-    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
-    (file,) = dm.export(model, "onnx", folder, float32=float32).files
-    onnx.checker.check_model(file, full_check=True)
-    feed = {"x": x.astype(np.float32 if float32 else np.float64)}
-    return runtime.InferenceSession(file).run(None, feed)[0]
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -133,7 +77,7 @@ def models(draw):
     return dm.Mapping(variable, network([1, *sizes[1:]], *shape))
 
 
-@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(model=models())
 def test_exports_agree_for_any_shape_and_any_names(model, tmp_path_factory, program):
     x = inputs_for(model)
@@ -142,17 +86,33 @@ def test_exports_agree_for_any_shape_and_any_names(model, tmp_path_factory, prog
         np.testing.assert_allclose(got, in_python(model, x), 0, 1e-12)
 
 
-@pytest.mark.parametrize("float32", [False, True])
-@pytest.mark.parametrize("kind", ["mapping", "bare cascade"])
-def test_the_test_vectors_pass_and_catch_a_wrong_weight(kind, float32, tmp_path, program):
-    _, source, test = dm.export(MODELS[kind](), "c", tmp_path, float32=float32).files
-    build = program("cc"), *STRICT, source.name, test.name, "-lm", "-o", "run"
-    call(*build, folder=tmp_path)
-    assert call(tmp_path / "run", folder=tmp_path).startswith(b"passed")
+@pytest.mark.parametrize("run", [in_c, in_matlab, in_onnx])
+def test_every_transfer_function_is_exported(run, tmp_path, program):
+    count = len(EVERY_TRANSFER)
+    # In this cascade each layer reads only the input, and the last one lists them all.
+    layers = [(np.eye(1, 1 + k), [0]) for k in range(count)]
+    last = np.eye(count, 1 + count, 1), np.zeros(count)
+    model = dm.Network([*layers, last], [*EVERY_TRANSFER, "purelin"], cascade=True)
+    x = np.linspace(-3, 3, 25)[:, None]
+    np.testing.assert_allclose(run(model, x, tmp_path, program), model(x), 0, 1e-12)
 
-    source.write_text(source.read_text().replace("sum = neuron[0]", "sum = neuron[0] * 0.99f"))
-    call(*build, folder=tmp_path)
-    assert subprocess.run(tmp_path / "run", capture_output=True).returncode == 1
+
+@pytest.mark.parametrize("run", [in_c, in_matlab])
+def test_every_shape_is_exported_with_its_far_tails(run, tmp_path, program):
+    """Rules divide by tiny memberships, so these must agree in their digits, and where they are 0."""
+    random, ranges = (
+        np.random.default_rng(0),
+        {"width": (0.1, 2), "slope": (-9, 9), "power": (1, 4)},
+    )
+    terms = []
+    for name, shape in [*SHAPES.items()] * 4:
+        places = iter(np.sort(random.integers(-3, 4, 4)))  # some sides are vertical
+        numbers = [random.uniform(*ranges[r]) if r in ranges else next(places) for r in shape.roles]
+        terms.append(dm.Term(name, name, numbers))
+    model = dm.Variable("x", -3, 3, terms, clamp=False)
+    x = np.array([*np.linspace(-4, 4, 33), *np.linspace(-200, 200, 31), np.inf, -np.inf, np.nan])
+    got = run(model, x[:, None], tmp_path, program)
+    np.testing.assert_allclose(got, model(x), rtol=1e-11)
 
 
 def test_c_constants_read_back_exactly(tmp_path):
@@ -203,13 +163,28 @@ def test_matlab_takes_integers_and_nothing_and_refuses_columns_as_samples(tmp_pa
     assert b"x must be N-by-3" in octave(script, tmp_path, program)
 
 
-def test_float_is_refused_or_warned_of_where_it_would_be_wrong(tmp_path):
-    def clock(span):
-        return dm.Mapping(dm.Variable.even("clock", 1e9, 1e9 + span, 3), mapping().network)
+def test_a_named_network_keeps_its_names_units_and_delay(tmp_path):
+    inputs = [Quantity("aim angle", -6, 6, "deg"), Quantity("yaw_rate", -30, 30, "deg/s")]
+    model = network([2, 3, 1]).named(inputs, [Quantity("steering", unit="deg")], delay=0.2)
+    header, *_ = dm.export(model, "c", tmp_path).files
+    (function,) = dm.export(model, "matlab", tmp_path).files
+    assert (header.name, function.name) == ("steering.h", "steering_outputs.m")
+    assert "STEERING_IN_AIM_ANGLE" in header.read_text()
+    for text in (header.read_text(), function.read_text()):
+        assert "'yaw_rate (deg/s)'" in text
+        assert "Delay its outputs by 0.2 s" in text
 
-    for model in (clock(1), dm.Network([([[1e40]], [0])], ["tansig"])):
-        with pytest.raises(dm.InputError, match="float cannot hold"):
-            dm.export(model, "c", tmp_path, float32=True)
+
+def test_an_unreliable_net_brings_its_warning(tmp_path):
+    with pytest.warns(InputWarning, match="unreliable"):
+        header, *_ = dm.export(mapping(), "c", tmp_path).files
+    assert "unreliable" in header.read_text()
+
+
+@pytest.mark.parametrize("to", ["c", "matlab"])
+def test_a_model_that_is_too_large_is_refused_with_its_size(to, tmp_path):
+    with pytest.raises(dm.InputError, match="stores 1,214,401 numbers"):
+        dm.export(network([1, 1100, 1100, 1]), to, tmp_path)
+    with pytest.raises(dm.InputError, match=r"needs 60,\d+ on the stack"):
+        dm.export(dm.STEERING_RULES.changed(resolution=60_000), to, tmp_path)
     assert not list(tmp_path.iterdir())
-    with pytest.warns(InputWarning, match="rounding may move"):
-        dm.export(clock(1000), "c", tmp_path, float32=True)

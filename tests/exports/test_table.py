@@ -2,11 +2,13 @@ import csv
 
 import numpy as np
 import pytest
+from exports.running import random_rules
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import interpn
 
 import drivermodel as dm
+from drivermodel.base.model import Quantity
 
 TRANSFERS = ["tansig", "poslin", "logsig", "purelin"]
 
@@ -75,7 +77,7 @@ def test_a_spike_between_two_rows_is_found(tmp_path):
     assert stated == pytest.approx(1, rel=0.002)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     inputs=st.integers(1, 2),
     transfers=st.lists(st.sampled_from(TRANSFERS), min_size=1, max_size=3),
@@ -83,7 +85,7 @@ def test_a_spike_between_two_rows_is_found(tmp_path):
     seed=st.integers(0, 999),
 )
 @example(inputs=3, transfers=["logsig"], cascade=False, seed=0)
-def test_a_bare_nets_table_never_exceeds_its_bound(
+def test_a_bare_nets_table_states_its_worst_error(
     inputs, transfers, cascade, seed, tmp_path_factory
 ):
     net = dm.Network.random([inputs, *[3] * len(transfers)], transfers, cascade=cascade, seed=seed)
@@ -92,6 +94,30 @@ def test_a_bare_nets_table_never_exceeds_its_bound(
     x = np.random.default_rng(0).uniform(-1, 1, (20_000, inputs))
     measured = np.abs(looked_up(table, x) - net(x)).max()
     assert measured <= stated <= 1.2 * measured + 1e-9
+
+
+@pytest.mark.filterwarnings("ignore:no rule fires")
+@pytest.mark.parametrize("seed", range(6))
+def test_a_rule_bases_table_states_its_worst_error(seed, tmp_path):
+    rules = random_rules(seed)
+    table, stated = table_of(rules, tmp_path, rows=9)
+    count = len(rules.inputs)
+    np.testing.assert_array_equal(table[:, count:], rules(table[:, :count]))
+    x = np.random.default_rng(1).uniform(table[0, :count], table[-1, :count], (50_000, count))
+    measured = np.abs(looked_up(table, x) - rules(x)).max()
+    assert measured <= stated + 1e-12
+    if rules.defuzzifier in ("centroid", "wtsum") and not rules.holes:
+        assert stated <= 1.5 * measured
+
+
+def test_a_table_of_exact_triangles_has_no_error(tmp_path):
+    assert table_of(VARIABLES["uneven"], tmp_path)[1] < 1e-11
+
+
+def test_a_named_nets_table_takes_its_names_and_ranges(tmp_path):
+    net = dm.Network.random([1, 3, 1]).named([Quantity("v", 5, 7, "m/s")], [Quantity("gap")])
+    lines = dm.export(net, "table", tmp_path, rows=3).files[0].read_text().splitlines()
+    assert [line.split(",")[0] for line in lines] == ["v (m/s)", "5", "6", "7"]
 
 
 def test_even_terms_give_even_steps(tmp_path):

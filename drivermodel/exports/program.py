@@ -1,0 +1,140 @@
+"""A model as the parts of its code, and what rounding does to them.
+
+Rounding is measured, not proved: the code is replayed in NumPy at many inputs. Inputs right beside
+a jump of the model are left out, since any rounding at all can carry them over it.
+"""
+
+import warnings
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drivermodel.base.arrays import Floats
+from drivermodel.base.errors import InputError, InputWarning, rounded_up
+from drivermodel.base.model import Model
+from drivermodel.exports.parts import Memberships, Net, Part, Terms
+from drivermodel.exports.rule_parts import Rules
+from drivermodel.fuzzy.rules import RuleBase
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
+from drivermodel.mapping.mapping import Mapping
+from drivermodel.neural.network import Network
+
+_PARTS = {Variable: Terms, Mapping: Memberships, Network: Net, RuleBase: Rules}
+#: The most that float may add, as a share of an output's spread.
+_MAX_ERROR = 0.01
+#: A jump is a change of this share of the spread; "beside" is within this share of the range.
+_JUMP = 1e-4
+#: In numbers worked through: what a whole measurement may cost, and one batch of it.
+_BUDGET, _BATCH = 200_000_000, 4_000_000
+
+
+class Program:
+    """A model, the identifier that its files and functions start with, and their number type."""
+
+    def __init__(self, model: Model, name: str, float32: bool = False) -> None:
+        if not model.outputs:
+            raise InputError(f'"{model.name}" has no outputs, so there is nothing to export')
+        self.model, self.name = model, name
+        self.real = np.dtype(np.float32 if float32 else np.float64)
+        self.part: Part = _PARTS[type(model)]("model", model)
+        self.parts = list(self.part.walk())
+        self.work = 1 + sum(part.work for part in self.parts)
+        #: Either ending keeps any name clear of keywords and built-in functions.
+        self.result = "memberships" if isinstance(model, Fuzzifier) else "outputs"
+
+    def expected(self, x: Floats) -> Floats:
+        """What Python gives, without its warning where no rule fires."""
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return self.model.compute(np.ascontiguousarray(x, np.float64))
+
+    def probes(self, count: int) -> Floats:
+        """At most ``count`` landmarks, then as many inputs between them, then as many anywhere."""
+        random, landmarks = np.random.default_rng(0), self.landmarks
+        between = [np.quantile(np.unique(column), random.random(count)) for column in landmarks.T]
+        anywhere = random.uniform(*self.box, (count, landmarks.shape[1]))
+        return np.vstack([random.permutation(landmarks)[:count], np.transpose(between), anywhere])
+
+    @cached_property
+    def landmarks(self) -> Floats:
+        return np.unique(self.part.landmarks(), axis=0)
+
+    @cached_property
+    def box(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest inputs: their ranges, if they have any."""
+        return self.landmarks.min(axis=0), self.landmarks.max(axis=0)
+
+    @cached_property
+    def spread(self) -> Floats:
+        """How far each output moves. A membership counts as 1, and a constant as its size."""
+        y = self.expected(self.probes(500))
+        if not np.isfinite(y).all():
+            raise InputError("double cannot hold this model's weights or outputs")
+        spread, size = np.ptp(y, axis=0), abs(y).max(axis=0)
+        spread = np.where(spread > 1e-12 * size, spread, size + (size == 0))
+        return np.ones_like(spread) if self.result == "memberships" else spread
+
+    @cached_property
+    def rounding(self) -> Floats:
+        """What rounding adds to each output: twice the most that was seen, to allow for the rest.
+
+        That includes the rounding of the inputs. Float is refused if it adds too much.
+        """
+        in_float = self.real == np.float32
+        x = self.probes(int(np.clip(_BUDGET // self.work // 3, 100, 10_000 if in_float else 300)))
+        x = x[self._away_from_jumps(x)]
+        last_digit = np.finfo(self.real).eps * abs(self.expected(x)) / 2
+        errors = 2 * np.maximum(self._errors(x), last_digit)
+        if in_float and (shares := errors / self.spread).max(initial=0) > _MAX_ERROR:
+            row, k = np.unravel_index(shares.argmax(), shares.shape)
+            raise InputError(
+                f"float cannot hold this model to {_MAX_ERROR:.0%} of an output's spread: "
+                f'"{self.model.outputs[k].name}" may be off by {rounded_up(errors[row, k])} '
+                f"at the input {', '.join(f'{value:.9g}' for value in x[row])}; export it as double"
+            )
+        return np.asarray(errors.max(axis=0, initial=0))
+
+    @cached_property
+    def tolerance(self) -> Floats:
+        """For each output, the difference from Python that the self-test allows."""
+        least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)
+        return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
+
+    def vectors(self) -> Floats:
+        """Rows of inputs and outputs for the self-test: landmarks, beyond the ranges, and NaN."""
+        (low, high), columns = self.box, len(self.model.inputs) + len(self.model.outputs)
+        most = max(1, min(2000, 100_000 // columns, _BUDGET // self.work))
+        x = np.vstack([self.probes(most)[: -2 * most], self.probes(32)[-64:]])
+        odd = np.array(
+            [2 * low - high, 2 * high - low, *np.outer([-np.inf, np.inf, np.nan], low**0)]
+        )
+        changed = [np.where(one, odd, x[-1]) for one in np.eye(min(len(low), 8), len(low))]
+        x = np.vstack([x, *changed]).astype(self.real).astype(np.float64)
+        x = x[self._away_from_jumps(x) & (self._errors(x) <= self.tolerance / 2).all(axis=1)]
+        return np.hstack([x, self.expected(x)])
+
+    def _errors(self, x: Floats) -> Floats:
+        """How far the replayed code is from Python; infinitely far if only one gives NaN."""
+        batches = np.array_split(x.astype(self.real), 1 + len(x) * self.work // _BATCH)
+        got, expected = np.vstack([self.part.replay(rows) for rows in batches]), self.expected(x)
+        same = (got == expected) | (np.isnan(got) & np.isnan(expected))
+        return np.where(same, 0, np.nan_to_num(abs(got - expected), nan=np.inf, posinf=np.inf))
+
+    def _away_from_jumps(self, x: Floats) -> NDArray[np.bool]:
+        """A jump is a change that stays, however often the step across it is halved."""
+
+        def change(y: Floats, z: Floats) -> Floats:
+            return np.asarray((abs(y - z) / self.spread).max(axis=1))
+
+        away = np.ones(len(x), bool)
+        for step in np.diag(_JUMP * (self.box[1] - self.box[0])) if self.part.can_jump else ():
+            rows, left, right = np.arange(len(x)), x - step, x + step
+            for _ in range(45):
+                middle = (left + right) / 2
+                first, centre, last = map(self.expected, (left, middle, right))
+                before, after = change(first, centre), change(centre, last)
+                in_first, stays = (before > after)[:, None], np.maximum(before, after) > _JUMP
+                left, right = np.where(in_first, (left, middle), (middle, right))[:, stays]
+                rows = rows[stays]
+            away[rows] = False
+        return away
