@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.exports.parts import CLAMP, Memberships, Part, Terms, added_up
-from drivermodel.fuzzy.inference import OPERATORS
+from drivermodel.fuzzy.inference import FADE, OPERATORS
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.mapping.mapping import Mapping
 
@@ -18,6 +18,7 @@ _OPERATORS = {
     "probor": "a + b - a * b",
     "sum": "a + b",
 }
+_FADED = {"faded(share, x, a, b, c, d)": "lesser(share, lesser(rise(x, a, b), fall(x, c, d)))"}
 #: For each number type: sums that differ by less than this share are equal on paper, and tie.
 TIE = {"float64": 1e-14, "float32": 2e-6}
 
@@ -104,7 +105,13 @@ class Rules(Part):
         ]
         self.inferences = [Inference(rules, k) for k in range(len(rules.outputs))]
         self.parts = [*dict.fromkeys([*self.terms, *self.fuzzifiers]), *self.inferences]
-        self.formulas = CLAMP if rules.nets else {}
+        # Beyond the range of an input that is not clamped, the nets' say fades out.
+        self.fades = {
+            j: (v.low - (margin := FADE * (v.high - v.low)), v.low, v.high, v.high + margin)
+            for j, v in enumerate(rules.inputs)
+            if rules.nets and not v.clamp
+        }
+        self.formulas = (CLAMP if rules.nets else {}) | (_FADED if self.fades else {})
         self.memberships = sum(len(variable.terms) for variable in rules.inputs)
         self.stacked = 5 * self.memberships
 
@@ -113,7 +120,10 @@ class Rules(Part):
         if not self.base.nets:
             return y
         z, also_fired = self._inferred(x, self.fuzzifiers)
-        room = np.array(self.base.leeways, x.dtype) * np.minimum(fired, 1)
+        share = np.ones((len(x), 1), x.dtype)
+        for j, corners in self.fades.items():
+            share = self.numpy["faded"](share, x[:, [j]], *corners)
+        room = np.array(self.base.leeways, x.dtype) * share * np.minimum(fired, 1)
         return np.where(np.isfinite(y) & (also_fired > 0), z.clip(y - room, y + room), y)
 
     def _inferred(self, x: Floats, fuzzifiers: Sequence[Part]) -> tuple[Floats, Floats]:

@@ -99,7 +99,7 @@ def test_every_transfer_function_is_exported(run, tmp_path, program):
 
 @pytest.mark.parametrize("run", [in_c, in_matlab])
 def test_every_shape_is_exported_with_its_far_tails(run, tmp_path, program):
-    """Rules divide by tiny memberships, so these must agree in their digits, and where they are 0."""
+    """Rules divide by tiny memberships, so even those must agree in their digits."""
     random, ranges = (
         np.random.default_rng(0),
         {"width": (0.1, 2), "slope": (-9, 9), "power": (1, 4)},
