@@ -107,16 +107,17 @@ SHAPES = {
     ),
 }
 #: What the texts call, besides ``abs``, ``exp``, ``pow`` and ``if_less(a, b, p, q)``, which is
-#: ``p if a < b else q``. Each of these calls only those above it.
+#: ``p if a < b else q``. Each of these calls only those above it. They cut ``exp`` off at
+#: ±690 as the kernels do, because rules divide by memberships however small.
 HELPERS = {
     "lesser(a, b)": "if_less(a, b, a, b)",
     "rise(x, foot, top)": "if_less(x, top, if_less(foot, x, (x - foot) / (top - foot), 0), 1)",
     "fall(x, top, foot)": "rise(-x, -foot, -top)",
     "eased(u)": "if_less(2 * u, 1, 2 * u * u, 1 - 2 * (1 - u) * (1 - u))",
-    "gaussian(z)": "exp(-z * z / 2)",
-    "sigmoid(x, slope, centre)": "1 / (1 + exp(if_less(0, abs(slope), slope * (centre - x), 0)))",
+    "gaussian(z)": "if_less(1380, z * z, 0, exp(-z * z / 2))",
+    "logistic(y)": "1 / (1 + exp(lesser(690, -y)))",
+    "sigmoid(x, slope, centre)": "logistic(if_less(0, abs(slope), slope * (x - centre), 0))",
 }
-PARAMETERS = {name: tuple(shape.parameters) for name, shape in SHAPES.items()}
 
 # Kernels know a shape by its place in SHAPES. One that they have no formula for gives NaN.
 TRI, TRAP, LINS, LINZ, S, Z, PI, GAUSS, GAUSS2, BELL, SIG, DSIG, PSIG = range(len(SHAPES))

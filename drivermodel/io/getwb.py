@@ -1,14 +1,15 @@
 """A network from MATLAB's ``getwb`` vector and ``mapminmax`` settings."""
 
-from collections.abc import Mapping, Sequence
+from collections import abc
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drivermodel.base.arrays import Floats, as_floats, require_finite
+from drivermodel.base.arrays import as_floats, require_finite
 from drivermodel.base.errors import InputError
+from drivermodel.io.matlab.parts import Step, with_processing
 from drivermodel.neural.network import Network
-from drivermodel.neural.scaling import Scaling, fold_scaling
 
 
 def from_getwb(
@@ -17,8 +18,8 @@ def from_getwb(
     transfers: Sequence[str] | None = None,
     *,
     cascade: bool = False,
-    inputs: Mapping[str, ArrayLike] | None = None,
-    outputs: Mapping[str, ArrayLike] | None = None,
+    inputs: abc.Mapping[str, ArrayLike] | None = None,
+    outputs: abc.Mapping[str, ArrayLike] | None = None,
 ) -> Network:
     """The net whose ``getwb(net)`` is ``wb``, with its scaling folded into the weights.
 
@@ -41,39 +42,5 @@ def from_getwb(
     parts = np.split(vector, shape.layout["first_weight"][1:])
     blocks = [part.reshape(-1, n).T for part, n in zip(parts, shape.sizes[1:], strict=True)]
     network = Network([(block[:, 1:], block[:, 0]) for block in blocks], shape.transfers, cascade)
-
-    before = after = None
-    if inputs is not None:
-        before = _mapminmax("inputs", inputs, shape.sizes[0])
-    if outputs is not None:  # these settings map targets to the net's outputs, so they are undone
-        gain, shift = _mapminmax("outputs", outputs, shape.sizes[-1])
-        after = Scaling(1 / gain, -shift / gain)
-    return fold_scaling(network, before, after)
-
-
-def _mapminmax(side: str, settings: Mapping[str, ArrayLike], count: int) -> Scaling:
-    """The map ``(x - xoffset) * gain + ymin``."""
-
-    def field(key: str) -> Floats:
-        if not isinstance(settings, Mapping) or key not in settings:
-            raise InputError(
-                f'{side} has no "{key}"; give mapminmax\'s settings as a dict of xoffset, gain and '
-                "ymin, such as scipy.io.loadmat(file, simplify_cells=True) makes of a struct"
-            )
-        name = f'{side}["{key}"]'
-        values = require_finite(name, as_floats(name, settings[key]).ravel())
-        if len(values) != count and not (key.startswith("y") and len(values) == 1):
-            raise InputError(f"{name} has {len(values)} values, but the net has {count} {side}")
-        return values
-
-    ymin = field("ymin")
-    if "xmin" in settings and "gain" not in settings:
-        offset, span = field("xmin"), field("xmax") - field("xmin")
-        if not span.all():
-            raise InputError(f"{side} has an xmin equal to its xmax; give xoffset and gain instead")
-        gain = (field("ymax") - ymin) / span
-    else:
-        offset, gain = field("xoffset"), field("gain")
-    if not gain.all():
-        raise InputError(f"{side} has a gain of 0, which mapminmax never gives")
-    return Scaling(gain, ymin - offset * gain)
+    steps = ([] if side is None else [Step("mapminmax", side)] for side in (inputs, outputs))
+    return with_processing(network, *steps)

@@ -18,15 +18,14 @@ Curve = Callable[[Floats], Floats]
 class Transfer:
     """All that is known of a function from a neuron's net input ``z`` to its output ``a``.
 
-    It never falls, and its slope has one peak. It is smooth, or else straight between corners.
+    It is smooth, or else straight between corners.
     """
 
     formula: Curve
     #: The derivative by ``z``, written in terms of ``a``.
     slope: Curve
-    #: The lowest and the highest output, and an output at which the slope is greatest.
+    #: The lowest and the highest output.
     limits: tuple[float, float]
-    steepest_at: float
     #: The net inputs that Nguyen-Widrow spreads over the data; ``None`` leaves weights as drawn.
     active: tuple[float, float] | None
     #: The formula for C and MATLAB alike. ``if_less(a, b, p, q)`` is ``p if a < b else q``.
@@ -43,18 +42,12 @@ class Transfer:
     def is_linear(self) -> bool:
         return not (self.corners or self.bends)
 
-    def slope_range(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """The least and the greatest slope between two outputs."""
-        least = np.minimum(self.slope(low), self.slope(high))
-        return least, self.slope(np.clip(self.steepest_at, low, high))
-
 
 TRANSFERS = {
     "purelin": Transfer(
         formula=lambda z: z,
         slope=np.ones_like,
         limits=(-math.inf, math.inf),
-        steepest_at=0.0,
         active=None,
         text="z",
         onnx=("Identity",),
@@ -63,7 +56,6 @@ TRANSFERS = {
         formula=np.tanh,
         slope=lambda a: 1 - a * a,
         limits=(-1.0, 1.0),
-        steepest_at=0.0,
         active=(-2.0, 2.0),
         text="tanh(z)",
         onnx=("Tanh",),
@@ -73,7 +65,6 @@ TRANSFERS = {
         formula=lambda z: (1 + np.tanh(z / 2)) / 2,
         slope=lambda a: a - a * a,
         limits=(0.0, 1.0),
-        steepest_at=0.5,
         active=(-4.0, 4.0),
         text="1 / (1 + exp(-z))",
         onnx=("Sigmoid",),
@@ -83,7 +74,6 @@ TRANSFERS = {
         formula=lambda z: np.maximum(z, 0),
         slope=lambda a: 1.0 * (a > 0),
         limits=(0.0, math.inf),
-        steepest_at=1.0,
         active=(-2.0, 2.0),  # as for tansig, which spreads the corners over the range
         text="if_less(z, 0, 0, z)",
         onnx=("Relu",),
@@ -93,7 +83,6 @@ TRANSFERS = {
         formula=lambda z: np.clip(z, 0, 1),
         slope=lambda a: 1.0 * ((a > 0) & (a < 1)),
         limits=(0.0, 1.0),
-        steepest_at=0.5,
         active=(0.0, 1.0),
         text="if_less(z, 0, 0, if_less(1, z, 1, z))",
         onnx=("Clip", 0.0, 1.0),
@@ -103,7 +92,6 @@ TRANSFERS = {
         formula=lambda z: np.clip(z, -1, 1),
         slope=lambda a: 1.0 * (abs(a) < 1),
         limits=(-1.0, 1.0),
-        steepest_at=0.0,
         active=(-1.0, 1.0),
         text="if_less(z, -1, -1, if_less(1, z, 1, z))",
         onnx=("Clip", -1.0, 1.0),
