@@ -114,9 +114,19 @@ def test_a_layer_may_lack_its_bias(load):
         ({"x": X}, "no network object"),
     ],
 )
-def test_what_a_saved_net_cannot_bring_is_named(load, content, message):
+def test_what_a_saved_net_cannot_bring_is_named(load, content, message, monkeypatch):
+    monkeypatch.setattr("drivermodel.io.matlab.saved.load_mat", scipy.io.loadmat)  # no new process
     with pytest.raises(dm.InputError, match=message):
         load(content)
+
+
+@pytest.mark.parametrize(
+    ("start", "message"), [(b"MATLAB 7.3 MAT-file", "-v7"), (b"MATLAB 5.0 MAT-file", "damaged")]
+)
+def test_a_mat_file_that_cannot_be_opened_is_named(tmp_path, start, message):
+    (tmp_path / "net.mat").write_bytes(start + bytes(range(200)))
+    with pytest.raises(dm.InputError, match=message):
+        read_saved_net(tmp_path / "net.mat")
 
 
 CELLS = """\

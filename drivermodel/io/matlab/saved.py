@@ -17,7 +17,13 @@ _MAX_MEGABYTES = 500
 
 def read_saved_net(path: PathLike) -> Network:
     """The one net in the file. It may lie in a struct or a cell, where MATLAB's apps put it."""
-    variables = load_mat(existing_file(path, _MAX_MEGABYTES))
+    file = existing_file(path, _MAX_MEGABYTES)
+    with file.open("rb") as stream:
+        if stream.read(10) == b"MATLAB 7.3":
+            raise InputError(
+                f"{path} has format 7.3; save the net again, as in: save net.mat net -v7"
+            )
+    variables = load_mat(file)
     try:
         found = [net for name, value in variables.items() for net in _nets_in(name, value)]
         if len(found) == 1:
