@@ -13,8 +13,11 @@ from drivermodel.base.files import csv_text
 _ROWS_AT_A_TIME = 50_000
 
 
-def csv_bytes(labels: Iterable[str], *blocks: Floats) -> bytes:
-    """A header, then the blocks side by side, in the fewest digits that read back exactly."""
+def csv_bytes(labels: Iterable[str], *blocks: Floats, marked: bool = False) -> bytes:
+    """A header, then the blocks side by side, in the fewest digits that read back exactly.
+
+    The text is UTF-8, and if ``marked`` it starts with a byte order mark.
+    """
     import pyarrow
     import pyarrow.csv
 
@@ -33,4 +36,5 @@ def csv_bytes(labels: Iterable[str], *blocks: Floats) -> bytes:
     csv.writer(header, lineterminator="\n").writerow(map(csv_text, labels))
     with ThreadPoolExecutor(pyarrow.cpu_count()) as pool:
         body = pool.map(lines, range(0, len(blocks[0]), _ROWS_AT_A_TIME))
-        return b"".join([header.getvalue().encode(errors="backslashreplace"), *body])
+        head = header.getvalue().encode("utf-8-sig" if marked else "utf-8", "backslashreplace")
+        return b"".join([head, *body])

@@ -8,7 +8,7 @@ import typer
 
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import write_file
-from drivermodel.cli.terminal import AsJson, Encoding, print_json, print_table
+from drivermodel.cli.terminal import AsJson, Encoding, Span, Time, print_json, print_table
 
 # To the parser, -12.5 looks like an unknown option.
 NEGATIVE_ARGUMENTS = {"ignore_unknown_options": True}
@@ -32,6 +32,10 @@ def eval_command(
         list[str] | None,
         typer.Option(metavar="NAME", help="The log's column, once for each input."),
     ] = None,
+    target: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A measured column to score against, for each output."),
+    ] = None,
     unit: Annotated[
         list[str] | None,
         typer.Option(
@@ -42,6 +46,8 @@ def eval_command(
         list[str] | None,
         typer.Option(metavar="UNIT", help="The true unit of a mislabelled column."),
     ] = None,
+    span: Span = None,
+    time: Time = None,
     encoding: Encoding = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Write the rows to this file.")
@@ -54,12 +60,12 @@ def eval_command(
     numbers = [_number(word) for word in values or []]
     if bool(numbers) == bool(log):
         raise InputError("give either values, as in eval model.json 12.5, or --log FILE")
-    if not log and (column or file_unit or encoding):
-        raise InputError("--column, --file-unit and --encoding need --log")
+    if not log and (column or target or file_unit or span or time):
+        raise InputError("--column, --target, --file-unit, --span and --time need --log")
 
     import drivermodel as dm
 
-    loaded = dm.load(model)
+    loaded = dm.load(model, encoding=encoding)
     if log:
         done = dm.evaluate_log(
             loaded,
@@ -67,12 +73,16 @@ def eval_command(
             column or None,
             unit or None,
             file_units=file_unit or None,
+            targets=target or None,
+            span=span,
+            time=time,
             encoding=encoding,
         )
     else:
         done = dm.evaluate(loaded, numbers, unit or None)
+    scores = done.scores
     if out:
-        write_file(out, done.csv())
+        write_file(out, done.csv_file())
 
     counts = {"rows": len(done.values), "gaps": done.gaps, "out_of_range": done.out_of_range}
     summary = "; ".join(f"{key.replace('_', ' ')}: {count:,}" for key, count in counts.items())
@@ -80,21 +90,22 @@ def eval_command(
         rows = {} if out else {"values": done.values.tolist(), "results": done.results.tolist()}
         print_json(
             {
-                "inputs": [port.name for port in done.inputs],
-                "units": [port.unit for port in done.inputs],
-                "outputs": [port.name for port in done.outputs],
+                "inputs": [one.name for one in done.inputs],
+                "units": [one.unit for one in done.inputs],
+                "outputs": [one.name for one in done.outputs],
                 **rows,
                 **counts,
+                "scores": [score._asdict() for score in scores],
                 "file": out and str(out),
             }
         )
-    elif out:
-        print(f"{summary}\nwrote {out}")
+    elif out or scores:
+        print(summary, *scores, *[f"wrote {out}"] * bool(out), sep="\n")
     elif log:
         sys.stdout.write(done.csv())
         print(summary, file=sys.stderr)
     else:
-        digits = ".6g" if isinstance(loaded, dm.Network | dm.RuleBase) else ".4f"
+        digits = ".4f" if isinstance(loaded, dm.Variable | dm.Mapping) else ".6g"
         pairs = zip(done.values, done.results, strict=True)
         table = [[*(f"{x:.10g}" for x in xs), *(f"{y:{digits}}" for y in ys)] for xs, ys in pairs]
         print_table(done.labels, table)

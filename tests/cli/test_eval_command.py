@@ -102,3 +102,26 @@ def test_refusals_name_the_cause(cli, words, cause):
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
     assert Path("drive.csv").read_text() == LOG
+
+
+def test_a_model_is_scored_against_what_was_measured_one_delay_later(cli):
+    times = np.arange(100) / 10
+    aim, miss = np.sin(times), 0.01 * (-1) ** np.arange(100)
+    wheel = 3 * np.sin(times - 0.2) + miss
+    rows = "".join(f"{t},{a},{np.radians(w)}\n" for t, a, w in zip(times, aim, wheel, strict=True))
+    Path("lap.csv").write_text("time (s),aim (deg),wheel (rad)\n" + rows)
+    names = [dm.Quantity("aim", -0.9, 2, "deg")], [dm.Quantity("steering", unit="deg")]
+    dm.Network([([[3.0]], [0])], ["purelin"]).named(*names, delay=0.2).save("clone.json")
+    command = ["eval", "clone.json", "--log", "lap.csv", "--target", "wheel"]
+    report = json.loads(cli(*command, "--json").stdout)
+    (score,) = report["scores"]
+    assert (score["rows"], score["unit"], report["out_of_range"]) == (98, "deg", sum(aim < -0.9))
+    assert [score["rmse"], score["largest"]] == pytest.approx([0.01, 0.01])
+    assert "RMSE 0.01 deg on 19 rows" in cli(*command, "--span", 1, 3, "--out", "o.csv").stdout
+    assert Path("o.csv").read_bytes().startswith(b"\xef\xbb\xbfaim (deg),steering (deg),measured s")
+
+
+def test_an_unreliable_net_is_called_so(cli):
+    dm.Mapping(dm.PRESETS["yaw_rate"], dm.Network.random([1, 3, 7])).save("rough.json")
+    assert "unreliable" in cli("eval", "rough.json", 3).stderr
+    assert cli("eval", "yaw_rate", 3).stderr == ""

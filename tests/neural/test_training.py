@@ -7,10 +7,9 @@ import oracles
 import pytest
 
 import drivermodel as dm
-from drivermodel.neural.trainers import WeightDecay
 from drivermodel.neural import training
 from drivermodel.neural.cholesky import Cholesky
-from drivermodel.neural.trainers import TRAINERS
+from drivermodel.neural.trainers import TRAINERS, WeightDecay
 
 X = np.linspace(-1, 1, 21)
 T = np.sin(3 * X)

@@ -91,5 +91,5 @@ def test_a_model_with_other_terms_brings_a_warning(recwarn):
     same = dm.Variable.even("YawRate", -np.pi / 6, np.pi / 6, 7, "rad/s")
     dm.Driver.network(dm.Mapping(same, net))
     assert not recwarn
-    with pytest.warns(dm.InputWarning, match="steers differently"):
+    with pytest.warns(dm.InputWarning, match="terms"):
         dm.Driver.network(dm.Mapping(same.respaced(low=-0.3, high=0.3), net))
