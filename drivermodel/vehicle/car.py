@@ -1,13 +1,17 @@
 """A single-track car with saturating tyres, at constant speed. Everything here is in SI units."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
+from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
+
+from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, require_choice, require_number
 from drivermodel.base.files import PathLike
+from drivermodel.vehicle.motion import accelerations, advance
 
-GRAVITY = 9.80665
 _MAX_WHEEL_ANGLE = math.radians(35)
 
 
@@ -28,7 +32,7 @@ class Car:
     An axle with load ``W`` and slip angle ``a`` pushes sideways with
     ``mu W tanh(stiffness a / (mu W))``: linear at first, and never past the road's friction.
 
-    >>> round(math.degrees(Car().understeer * GRAVITY), 1)  # degrees per g
+    >>> round(math.degrees(Car().understeer * 9.81), 1)  # degrees per g
     2.1
     """
 
@@ -81,18 +85,8 @@ class Car:
         self, sideslip: float, yaw_rate: float, steering: float, speed: float, friction: float
     ) -> tuple[float, float]:
         """The acceleration across the direction of travel, and that of yaw."""
-        a, b = self.to_front_axle, self.to_rear_axle
         wheel = steering / self.steering_ratio
-        ahead, aside = speed * math.cos(sideslip), speed * math.sin(sideslip)
-        grip = friction * self.mass * GRAVITY / (a + b)
-        front_slip = wheel - math.atan2(aside + a * yaw_rate, ahead)
-        rear_slip = -math.atan2(aside - b * yaw_rate, ahead)
-        front = grip * b * math.tanh(self.front_stiffness * front_slip / (grip * b))
-        rear = grip * a * math.tanh(self.rear_stiffness * rear_slip / (grip * a))
-        return (
-            (front * math.cos(wheel - sideslip) + rear * math.cos(sideslip)) / self.mass,
-            (a * front * math.cos(wheel) - b * rear) / self.yaw_inertia,
-        )
+        return accelerations(self._body, sideslip, yaw_rate, wheel, float(speed), float(friction))
 
     def agility(self, speed: float) -> float:
         """The sum of the rates at which sideslip and yaw settle; it limits the time step."""
@@ -105,23 +99,10 @@ class Car:
         self, state: State, steering: float, speed: float, friction: float, step: float
     ) -> State:
         """The state one time step on, by the classic Runge-Kutta method."""
-        _, _, heading, sideslip, yaw_rate = state
+        wheel = steering / self.steering_ratio
+        return State(*advance(self._body, tuple(map(float, state)), wheel, speed, friction, step))
 
-        def rates(slope: tuple[float, ...], time: float) -> tuple[float, ...]:
-            slip, turn = sideslip + time * slope[3], yaw_rate + time * slope[4]
-            course = heading + time * slope[2] + slip
-            lateral, yaw = self.accelerations(slip, turn, steering, speed, friction)
-            return (
-                speed * math.cos(course),
-                speed * math.sin(course),
-                turn,
-                lateral / speed - turn,
-                yaw,
-            )
-
-        k1 = rates(State(), 0.0)
-        k2 = rates(k1, step / 2)
-        k3 = rates(k2, step / 2)
-        k4 = rates(k3, step)
-        slopes = zip(state, k1, k2, k3, k4, strict=True)
-        return State._make([now + step / 6 * (a + 2 * (b + c) + d) for now, a, b, c, d in slopes])
+    @cached_property
+    def _body(self) -> Floats:
+        """The parameters as the equations of motion take them."""
+        return np.array(astuple(self)[:6], dtype=np.float64)

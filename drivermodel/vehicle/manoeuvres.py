@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 
@@ -249,4 +249,5 @@ def _log(views: Iterator[View], done: Callable[[View], bool]) -> dict[str, Float
         rows.append(view)
         if done(view) or abs(view.sideslip) >= SPIN:
             break
-    return dict(zip(View._fields, np.array(rows, dtype=np.float64).T.copy(), strict=True))
+    table = np.fromiter(chain.from_iterable(rows), np.float64).reshape(len(rows), -1)
+    return dict(zip(View._fields, table.T.copy(), strict=True))

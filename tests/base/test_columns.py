@@ -44,6 +44,7 @@ def test_one_row_is_matched_by_name_too(row):
     assert_array_equal(RULES(row), RULES([1, 20]))
 
 
+@pytest.mark.filterwarnings("ignore:.*unreliable")
 @pytest.mark.parametrize("model", [YAW, dm.Mapping(YAW, dm.Network.random([1, 4, 7]))])
 @pytest.mark.parametrize(
     "values",

@@ -67,7 +67,7 @@ def test_a_column_without_a_unit_needs_one(cli):
 
 def test_a_rule_base_finds_its_columns_by_name(cli):
     done = cli("eval", "rules.fis", "--log", "drive.csv", "--out", "out.csv", "--json")
-    header, rows = table(Path("out.csv").read_text())
+    header, rows = table(Path("out.csv").read_text("utf-8-sig"))
     assert header == ["v (km/h)", "gap (m)", "brake"]
     assert_allclose(rows[:, 2], [0.225, math.nan, 1 - 30.48 / 50])
     assert json.loads(done.stdout)["rows"] == 3
