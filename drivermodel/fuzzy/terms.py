@@ -65,6 +65,12 @@ class Term:
         steepness = SHAPES[self.shape].steepness(*self.parameters)
         return steepness * steepness
 
+    @property
+    def parts(self) -> tuple[Self, ...]:
+        """The two curves that it combines, if its knots miss inflections."""
+        parts = SHAPES[self.shape].parts(*self.parameters)
+        return tuple(type(self)(self.name, *part) for part in parts)
+
     def stretched(self, old: tuple[float, float], new: tuple[float, float]) -> Self:
         """The term that is to the range ``new`` what this one is to the range ``old``.
 
