@@ -1,7 +1,8 @@
 """The scripts behind every figure in ``figures/``; ``python -m experiments --help`` runs them.
 
-A script is a module in ``paper/`` or ``lectures/``, or ``driver.py``. The first line of its
-docstring says what it shows. It uses only the public names of ``drivermodel``, and defines::
+A script is a module in ``paper/`` or ``lectures/``, or is ``driver.py`` or ``learning.py``. The
+first line of its docstring says what it shows. It uses only the public names of ``drivermodel``,
+and defines::
 
     def compute(job: Job) -> Numbers:
         return {"curve": pd.DataFrame(...), "seeds": 3 if job.quick else 100}
@@ -19,13 +20,10 @@ docstring says what it shows. It uses only the public names of ``drivermodel``, 
 NumPy numbers, go into ``GROUP/SCRIPT.json``.
 
 ``draw`` and ``describe`` see only what was read back from those files, and train nothing.
-``draw`` runs inside ``dm.plots.style(lang)`` and labels with ``dm.plots.say``. Its keys name the
+``draw`` runs inside ``dm.plots.style`` and labels with ``dm.plots.say``. Its keys name the
 files, ``GROUP/KEY.png``. ``experiments.pages`` puts what ``describe`` returns into the docs.
 
-Code that scripts share goes in a module beside them whose name starts with ``_``. Saved numbers
-are stale once the script, such a module, a data file beside them, or a path in the script's
-optional ``READS`` list has changed. Comment lines and docstrings do not count, nor do functions
-named ``draw...`` or ``describe...`` that no other code uses, so restyling needs no training.
+Code that scripts share goes in a module beside them whose name starts with ``_``.
 """
 
 from dataclasses import dataclass
@@ -47,8 +45,15 @@ class Job:
     #: Make the same files from fewer seeds and epochs.
     quick: bool
     #: A folder for resumable studies, which git ignores. The scripts of a group share it, so they
-    #: can share a study. Quick and full runs have one each, and ``--fresh`` empties it.
+    #: can share a study. ``--fresh`` empties it.
     work: Path
+
+    @property
+    def cores(self) -> int:
+        """How many processes to use. A quick run would end before more had started."""
+        from joblib import cpu_count
+
+        return 1 if self.quick else int(cpu_count())
 
 
 def table(frame: "pd.DataFrame") -> str:

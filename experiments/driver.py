@@ -71,8 +71,8 @@ def draw(numbers: Numbers) -> Figures:
 
 
 def _draw_speeds(speeds: pd.DataFrame) -> Figure:
-    figure = dm.plots.figure(7, 2.8)
-    axes = figure.subplots(1, 2, sharey=True)
+    figure = dm.plots.figure(7, 3)
+    axes = dm.plots.panels(figure, 2, sharey=True)
     titles = {"dry": say("Dry road", "干路面"), "wet": say("Wet road", "湿路面")}
     for ax, (road, friction) in zip(axes, ROADS.items(), strict=True):
         for driver, line in zip(DRIVERS, ("--", "-", "o"), strict=True):
@@ -82,8 +82,8 @@ def _draw_speeds(speeds: pd.DataFrame) -> Figure:
         ax.text(41, -0.02, say("a cone is hit", "碰到锥桶"), va="top", color="0.35")
         ax.set(title=f"{titles[road]}, μ = {friction}", xlabel=say("Speed (km/h)", "车速 (km/h)"))
         ax.set(xlim=(40, 100), ylim=(-0.3, 0.22))
-    axes[0].set_ylabel(say("Clearance (m)", "最小间隙 (m)"))
-    axes[0].legend(loc="lower left")
+    figure.supylabel(say("Clearance (m)", "最小间隙 (m)"))
+    dm.plots.legend(figure, handles=axes[0].lines)
     return figure
 
 
@@ -106,7 +106,7 @@ def _draw_errors(numbers: Numbers) -> Figure:
         xlabel=say("Worst error of the mapping", "映射的最大误差"),
         ylabel=say("Deviation from the fuzzy driver's path (m)", "相对模糊驾驶员轨迹的偏差 (m)"),
     )
-    ax.legend(loc="upper left", ncols=2)
+    dm.plots.legend(figure)
     return figure
 
 

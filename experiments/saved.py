@@ -8,28 +8,23 @@ from typing import Self
 import pandas as pd
 
 import drivermodel as dm
-from drivermodel.base.files import write_files
 from experiments import Numbers
 from experiments.scripts import HERE, Script
 
 COMMITTED = HERE.parent / "figures"
-VERSION = 1
 
 
 @dataclass(frozen=True)
 class Saved:
-    """Numbers, with the kind of run and the ``Script.fingerprint`` that they came from."""
+    """Numbers, and whether they come from a quick run."""
 
     numbers: Numbers
     quick: bool
-    fingerprint: str
 
-    def write(self, script: Script, out: Path) -> list[Path]:
+    def write(self, script: Script, out: Path) -> None:
         tables = {k: v for k, v in self.numbers.items() if isinstance(v, pd.DataFrame)}
         record = {
-            "version": VERSION,
             "quick": self.quick,
-            "fingerprint": self.fingerprint,
             "tables": list(tables),
             "values": {key: value for key, value in self.numbers.items() if key not in tables},
         }
@@ -40,15 +35,13 @@ class Saved:
             for key, frame in tables.items()
         }
         text = json.dumps(record, indent=1, ensure_ascii=False, default=lambda x: x.tolist())
-        return write_files(out / script.group, files | {record_path(script, out).name: text + "\n"})
+        dm.write_files(out / script.group, files | {record_path(script, out).name: text + "\n"})
 
     @classmethod
     def read(cls, script: Script, out: Path) -> Self:
         path = record_path(script, out)
         try:
             record = json.loads(path.read_bytes())
-            if record["version"] != VERSION:
-                raise ValueError(f"they are in format {record['version']}, not {VERSION}")
             tables = {
                 key: pd.read_csv(
                     path.with_name(_table_name(script, key)),
@@ -57,7 +50,7 @@ class Saved:
                 )
                 for key in record["tables"]
             }
-            return cls(record["values"] | tables, record["quick"], record["fingerprint"])
+            return cls(record["values"] | tables, record["quick"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise dm.InputError(
                 f"cannot read the numbers of {script} in {path.parent} ({error}); "

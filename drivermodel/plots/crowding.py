@@ -28,11 +28,21 @@ class Layout(ConstrainedLayoutEngine):
             names = ax.get_yticklabels()
             if sum(wrap(name, _NAMES_SHARE * fig.bbox.width) for name in names):
                 ax.set_yticks(ax.get_yticks(), [name.get_text() for name in names])
+            _raise_title(ax)
         for _ in range(3):  # each new line takes room from the axes
             grid = super().execute(fig)  # type: ignore[func-returns-value]
             if not sum(map(_fit_labels, flat)):
                 break
         return grid
+
+
+def _raise_title(ax: Axes) -> None:
+    """Put the title over a legend or names that stand above the axes."""
+    if title := ax.get_title():
+        boxes = (part.get_window_extent() for part in (ax.get_legend(), *ax.texts) if part)
+        if tops := [box.y1 - ax.bbox.y1 for box in boxes if box.y0 > ax.bbox.y1 - 1]:
+            points = 72 * max(tops) / ax.figure.dpi + 4
+            ax.set_title(title, pad=points, fontsize=ax.title.get_fontsize())
 
 
 def _fit_labels(ax: Axes) -> bool:

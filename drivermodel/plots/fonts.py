@@ -58,7 +58,7 @@ def _registered(font: str) -> str:
     # Under its own name, an installed font of the same family could be taken in its place.
     path = str(Path(font).resolve())
     name = "file" + hashlib.sha256(path.encode(errors="replace")).hexdigest()[:12]
-    fontManager.ttflist.append(FontEntry(path, name, weight=400, size="scalable"))
+    fontManager.ttflist.append(FontEntry(fname=path, name=name, weight=400, size="scalable"))
     return name
 
 
@@ -82,9 +82,9 @@ def settings(font: str | None) -> dict[str, Any]:
     chosen: dict[str, Any] = {"font.family": list(families(font))}
     if font:
         pattern = FontProperties(family=[families(font)[0]]).get_fontconfig_pattern().split(":")[0]
-        chosen |= {f"mathtext.{kind}": pattern for kind in ("rm", "sf", "tt", "cal")}
-        chosen |= {"mathtext.it": f"{pattern}:italic", "mathtext.bf": f"{pattern}:bold"}
-        chosen |= {"mathtext.fontset": "custom", "mathtext.fallback": "stix"}
+        chosen |= {f"mathtext.{kind}": pattern for kind in ("rm", "bf", "sf", "tt", "cal")}
+        chosen |= {"mathtext.it": f"{pattern}:italic", "mathtext.fontset": "custom"}
+        chosen["mathtext.fallback"] = "stix"
     return chosen
 
 

@@ -239,7 +239,7 @@ def panels(figure: Figure, count: int, columns: int | None = None, **sharing: An
     if width := current_look(figure).width:
         columns = min(planned, int(width // _NARROWEST_PANEL))
     rows = math.ceil(count / columns)
-    figure.set_figheight(figure.get_figheight() * (rows / math.ceil(count / planned)) ** 0.8)
+    figure.set_figheight(figure.get_figheight() * rows / math.ceil(count / planned))
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for place in range(count, len(axes)):
         axes[place].remove()

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from drivermodel.plots import COLORS, figure, say
+from drivermodel.plots import COLORS, figure, legend, panels, say
 from experiments import Numbers, table
 
 Floats = NDArray[np.float64]
@@ -98,10 +98,10 @@ def draw_shares(ax: Axes, epochs: pd.DataFrame, limit: int) -> None:
 def draw_race(numbers: Numbers, labels: Mapping[str, str], loss: str = "mse") -> Figure:
     """Seed 0's error curves, beside the share of all seeds that reach the goal."""
     drawing = figure(7, 3.3)
-    left, right = drawing.subplots(1, 2)
+    left, right = panels(drawing, 2)
     draw_curves(left, numbers["curves"], labels, numbers["goal"], loss)
     draw_shares(right, numbers["epochs"], numbers["limit"])
-    drawing.legend(loc="outside lower center", ncols=2 if len(labels) == 4 else 3)
+    legend(drawing)
     return drawing
 
 

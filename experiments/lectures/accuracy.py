@@ -39,7 +39,7 @@ def draw(numbers: Numbers) -> Figures:
     ax.set(title=runs.describe_spread(numbers["epochs"]), xscale="log", yscale="log")
     ax.set(xlabel=say("Goal (mse)", "目标误差 (mse)"), ylabel=say("Epochs needed", "所需训练轮数"))
     ax.invert_xaxis()
-    figure.legend(loc="outside lower center", ncols=3)
+    dm.plots.legend(figure)
     return {"accuracy": figure}
 
 

@@ -30,8 +30,8 @@ def compute(job: Job) -> Numbers:
 
 
 def draw(numbers: Numbers) -> Figures:
-    figure = dm.plots.figure(7, 3)
-    left, right = figure.subplots(1, 2)
+    figure = dm.plots.figure(7, 3.3)
+    left, right = dm.plots.panels(figure, 2)
     lines, ends = numbers["lines"].set_index("method"), np.array([0, 2])
     left.plot("x", "t", "k+", data=numbers["samples"], label=say("Synthetic samples", "合成样本"))
     exact, batch = (lines.w[name] * ends + lines.b[name] for name in ("least squares", "batch"))
@@ -40,14 +40,14 @@ def draw(numbers: Numbers) -> Figures:
     )
     left.plot(ends, batch, "-", color=COLORS[0], label="Adaline")
     left.set(xlabel=say("Input", "输入"), ylabel=say("Output", "输出"))
-    left.legend()
+    dm.plots.legend(left)
     right.semilogy(numbers["excess"]["batch"], label=say("An update a pass", "每轮更新一次"))
     right.semilogy(numbers["excess"]["online"], label=say("An update a sample", "每个样本更新一次"))
     right.set(
         xlabel=say("Epoch", "训练轮数"),
         ylabel=say("Excess over the least sse", "超出最小 sse 的量"),
     )
-    right.legend()
+    dm.plots.legend(right)
     return {"adaline": figure}
 
 

@@ -31,7 +31,7 @@ def draw(numbers: Numbers) -> Figures:
         "halved": say("Halved initial weights", "初始权值减半"),
     }
     figure = dm.plots.figure(7, 5.6)
-    (before, after), (errors, shares) = figure.subplots(2, 2)
+    before, after, errors, shares = dm.plots.panels(figure, 4, columns=2)
     for ax, stage, title in [
         (before, "before", say("Seed 0, untrained", "随机种子 0，训练前")),
         (after, "after", say("Seed 0, trained", "随机种子 0，训练后")),
@@ -44,7 +44,7 @@ def draw(numbers: Numbers) -> Figures:
     runs.draw_shares(shares, numbers["epochs"], curve.EPOCHS)
     lecture = say("The lecture's 1900 epochs", "讲义的 1900 轮")
     mark = shares.axvline(LECTURE_EPOCHS, color="black", linestyle=":", label=lecture)
-    figure.legend(handles=[*after.lines, mark], loc="outside lower center", ncols=2)
+    dm.plots.legend(figure, handles=[*after.lines, mark])
     return {"approximation": figure}
 
 

@@ -37,29 +37,34 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     figure = dm.plots.figure(7, 3.3)
-    axes = figure.subplot_mosaic("ir;or", width_ratios=[3, 2], height_ratios=[1, 2.5])
+    outputs, right = dm.plots.panels(figure, 2)
+    place = outputs.get_subplotspec()
+    assert place
+    upper, lower = place.subgridspec(2, 1, height_ratios=[1, 2.5])
+    inputs = figure.add_subplot(upper)
+    outputs.set_subplotspec(lower)
     example = numbers["example"]
-    axes["i"].step(example.index, example["bit"], "k-", where="mid", linewidth=1)
-    axes["i"].set(title=say("Seed 0, delay 1, a new sequence", "随机种子 0，延迟 1，新序列"))
-    axes["i"].set(ylabel=say("Input", "输入"), yticks=[0, 1], xticklabels=[])
-    axes["o"].step(
+    inputs.step(example.index, example["bit"], "k-", where="mid", linewidth=1)
+    inputs.set(title=say("Seed 0, delay 1, a new sequence", "随机种子 0，延迟 1，新序列"))
+    inputs.set(ylabel=say("Input", "输入"), yticks=[0, 1], xticklabels=[])
+    outputs.step(
         example.index, example["target"], "-", where="mid", color="0.6", label=say("Target", "目标")
     )
-    axes["o"].set(xlabel=say("Time step", "时间步"), ylabel=say("Output", "输出"))
+    outputs.set(xlabel=say("Time step", "时间步"), ylabel=say("Output", "输出"))
     labels = {
         "elman": say("Elman net", "Elman 网络"),
         "plain": say("Net without memory", "无记忆网络"),
     }
     for k, (name, label) in enumerate(labels.items()):
-        axes["o"].plot(example[name], "os"[k], color=COLORS[k], markersize=3.5, label=label)
+        outputs.plot(example[name], "os"[k], color=COLORS[k], markersize=3.5, label=label)
         spread = runs.spread(numbers["right"], "delay", name)
-        runs.draw_band(axes["r"], spread, label, k)
-    axes["r"].set(title=runs.describe_spread(numbers["right"]), xticks=spread.index)
-    axes["r"].set(
+        runs.draw_band(right, spread, label, k)
+    right.set(title=runs.describe_spread(numbers["right"]), xticks=spread.index)
+    right.set(
         xlabel=say("Delay (steps)", "延迟 (步)"),
         ylabel=say("New bits right (%)", "新序列正确率 (%)"),
     )
-    figure.legend(handles=axes["o"].lines, loc="outside lower center", ncols=3)
+    dm.plots.legend(figure, handles=outputs.lines)
     return {"elman": figure}
 
 

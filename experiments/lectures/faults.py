@@ -59,7 +59,7 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     figure, rates = dm.plots.figure(7, 3), numbers["rates"]
-    axes = figure.subplots(1, 3, sharey=True)
+    axes = dm.plots.panels(figure, 3, sharey=True)
     names = [
         say("Hidden nodes failed (%)", "失效的隐层结点 (%)"),
         say("Weights cut (%)", "失效的连接权 (%)"),
@@ -70,9 +70,9 @@ def draw(numbers: Numbers) -> Figures:
             label = say(f"{width} hidden neurons", f"{width} 个隐层神经元")
             runs.draw_band(ax, runs.spread(rows, "percent", "misread"), label, k)
         ax.set(xlabel=name, xticks=PERCENTAGES)
-    axes[0].set_ylabel(say("Clean letters misread (%)", "无噪声字母的误识率 (%)"))
-    axes[1].set_title(runs.describe_spread(rates))
-    figure.legend(handles=axes[0].lines, loc="outside lower center", ncols=2)
+    figure.supylabel(say("Clean letters misread (%)", "无噪声字母的误识率 (%)"))
+    figure.suptitle(runs.describe_spread(rates))
+    dm.plots.legend(figure, handles=axes[0].lines)
     return {"faults": figure}
 
 

@@ -51,21 +51,19 @@ def compute(job: Job) -> Numbers:
 
 
 def draw(numbers: Numbers) -> Figures:
-    figure = dm.plots.figure(7.4, 3.3)
-    pictures, charts = figure.subfigures(1, 2, width_ratios=[1, 2.3], squeeze=False).flat
+    figure = dm.plots.figure(8, 3.1)
+    pictures, left, right = dm.plots.panels(figure, 3)
+    pictures.set_axis_off()
     titles = [say("Stored", "存储"), say("Noisy", "加噪"), say("Recalled", "回忆")]
-    for column, stage, title in zip(
-        pictures.subplots(3, 3).T, numbers["pixels"], titles, strict=True
-    ):
-        column[0].set_title(title)
-        for ax, pixels in zip(column, np.reshape(numbers["pixels"][stage], (3, 35)), strict=True):
-            draw_letter(ax, pixels)
-    left, right = charts.subplots(1, 2, width_ratios=[2, 3])
+    for column, (stage, title) in enumerate(zip(numbers["pixels"], titles, strict=True)):
+        pictures.text((column + 0.5) / 3, 1, title, ha="center", va="top")
+        for row, pixels in enumerate(np.reshape(numbers["pixels"][stage], (3, 35))):
+            draw_letter(pictures.inset_axes((column / 3, 0.6 - 0.31 * row, 1 / 3, 0.28)), pixels)
     for letter, energies in zip("ABC", numbers["energies"], strict=True):
         left.plot(energies, label=letter)
     left.set(xlabel=say("Units flipped", "已翻转的单元数"), ylabel=say("Energy", "能量"))
     left.locator_params(axis="x", integer=True)
-    left.legend()
+    dm.plots.legend(left)
     for k, (case, label) in enumerate([
         ("random", say("Random", "随机模式")),
         ("letters", say("Any letters", "任取字母")),
@@ -76,8 +74,8 @@ def draw(numbers: Numbers) -> Figures:
         xlabel=say("Patterns stored", "存储的模式数"),
         ylabel=say("Stable patterns (%)", "稳定模式的比例 (%)"),
     )
-    right.set(xticks=range(2, 13, 2), ylim=(-3, 135), yticks=range(0, 101, 20))
-    right.legend(loc="upper right")
+    right.set(xticks=range(2, 13, 2), ylim=(-3, 103), yticks=range(0, 101, 20))
+    dm.plots.legend(right)
     return {"hopfield": figure}
 
 

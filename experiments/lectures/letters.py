@@ -47,7 +47,7 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     figure = dm.plots.figure(7, 3.3)
-    left, right = figure.subplots(1, 2, sharey=True)
+    left, right = dm.plots.panels(figure, 2, sharey=True)
     errors = numbers["errors"].eval(f"percent = 100 * misread / {26 * ALPHABETS}")
     labels = [
         say("Network 1: trained on clean letters", "网络 1：无噪声训练"),
@@ -62,13 +62,13 @@ def draw(numbers: Numbers) -> Figures:
         runs.draw_band(left, first.assign(median=first.percent, low=low, high=high), labels[k], k)
         runs.draw_band(right, runs.spread(rows, "noise", "percent"), labels[k], k)
     left.set(title=say("Seed 0, with 95% intervals", "随机种子 0 及 95% 置信区间"))
-    left.set(ylabel=say("Letters misread (%)", "误识率 (%)"))
+    figure.supylabel(say("Letters misread (%)", "误识率 (%)"))
     right.set(title=runs.describe_spread(errors))
     for ax in (left, right):
         ax.set(
             xlabel=say("Noise (standard deviation)", "噪声 (标准差)"), xticks=np.linspace(0, 0.2, 5)
         )
-    figure.legend(handles=left.lines, loc="outside lower center", ncols=2)
+    dm.plots.legend(figure, handles=left.lines)
     return {"letters": figure, "letters_y": draw_ys(numbers["y"])}
 
 

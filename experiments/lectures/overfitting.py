@@ -36,15 +36,15 @@ def compute(job: Job) -> Numbers:
 
 
 def draw(numbers: Numbers) -> Figures:
-    figure = dm.plots.figure(7, 3.2)
-    left, right = figure.subplots(1, 2)
+    figure = dm.plots.figure(7, 3.6)
+    left, right = dm.plots.panels(figure, 2)
     for width in SHOWN:
         label = say(f"Width {width}", f"{width} 个神经元")
         left.plot("x", f"width_{width}", data=numbers["fits"], label=label)
     left.plot("x", "t", "k+", data=numbers["samples"], label=say("Samples", "样本"))
     left.set(title=say("Seed 0, synthetic data", "随机种子 0，合成数据"), ylim=(-1.5, 1.5))
     left.set(xlabel=say("Input", "输入"), ylabel=say("Output", "输出"))
-    left.legend(loc="upper left")
+    dm.plots.legend(left)
     labels = {
         "training": say("Training samples", "训练样本"),
         "test": say("New samples", "测试样本"),
@@ -55,7 +55,7 @@ def draw(numbers: Numbers) -> Figures:
     right.set(title=runs.describe_spread(numbers["errors"]), yscale="log", ylim=(1e-4, 1))
     right.set(xlabel=say("Hidden neurons", "隐层神经元数"), ylabel=say("Error (mse)", "误差 (mse)"))
     right.set_xticks([1, 5, 10, 15, 20])
-    right.legend(loc="upper right")
+    dm.plots.legend(right)
     return {"overfitting": figure}
 
 

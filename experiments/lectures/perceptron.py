@@ -53,7 +53,7 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     gates, layers = dm.plots.figure(7, 2.9), dm.plots.figure(7, 2.9)
-    for ax, row in zip(gates.subplots(1, 3), numbers["gates"].itertuples(), strict=True):
+    for ax, row in zip(dm.plots.panels(gates, 3), numbers["gates"].itertuples(), strict=True):
         draw_region(ax, [Perceptron([[row.w1, row.w2]], [row.b])])
         draw_corners(ax, GATES[row.gate])
         ax.set_title(
@@ -64,14 +64,14 @@ def draw(numbers: Numbers) -> Figures:
         say("Convex: two layers", "凸区域：两层"),
         say("Non-convex: three layers", "非凸区域：三层"),
     ]
-    for ax, net, title in zip(layers.subplots(1, 3), numbers["nets"].values(), titles, strict=True):
+    for ax, net, title in zip(
+        dm.plots.panels(layers, 3), numbers["nets"].values(), titles, strict=True
+    ):
         draw_region(ax, [Perceptron(*layer) for layer in net])
         ax.set_title(title)
     draw_corners(layers.axes[0], GATES["XOR"])
     for figure in (gates, layers):
-        figure.legend(
-            *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4
-        )
+        dm.plots.legend(figure, *figure.axes[0].get_legend_handles_labels())
     return {"perceptron": gates, "perceptron_layers": layers}
 
 

@@ -42,13 +42,12 @@ def compute(job: Job) -> Numbers:
 
 
 def draw(numbers: Numbers) -> Figures:
-    figure = dm.plots.figure(7, 5.4)
-    upper, lower = figure.subfigures(2, height_ratios=[4, 3], squeeze=False).flat
-    (errors, outputs), stops = upper.subplots(1, 2), lower.subplots()
+    figure = dm.plots.figure(9, 3.7)
+    errors, outputs, stops = dm.plots.panels(figure, 3)
     labels = {f"lr {rate}": f"lr = {rate}" for rate in RATES}
     runs.draw_curves(errors, numbers["curves"], labels, curve.GOAL)
     errors.set_ylim(curve.GOAL / 2, 1e3)
-    errors.legend(loc="upper right")
+    dm.plots.legend(errors)
     outputs.plot(numbers["outputs"])
     outputs.set(title=say("Seed 0, the first epochs", "随机种子 0，最初几轮"), ylim=(-6, 6))
     outputs.set(xlabel=say("Epoch", "训练轮数"), ylabel=say("Output at P = 0", "P = 0 处的输出"))
@@ -60,7 +59,7 @@ def draw(numbers: Numbers) -> Figures:
         stops.plot("rate", stop, style, data=numbers["stops"], markersize=3.5, label=label)
     stops.set(title=say(f"{numbers['seeds']} seeds", f"{numbers['seeds']} 个随机种子"))
     stops.set(xlabel=say("Learning rate", "学习速率"), ylabel=say("Runs (%)", "所占比例 (%)"))
-    stops.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    dm.plots.legend(stops)
     return {"rate": figure}
 
 

@@ -60,7 +60,7 @@ def compute(job: Job) -> Numbers:
 def draw(numbers: Numbers) -> Figures:
     labels = {"RBF": "RBF", "traingd": "BP (traingd)", "trainlm": "BP (trainlm)"}
     figure = dm.plots.figure(7, 3.2)
-    left, right = figure.subplots(1, 2)
+    left, right = dm.plots.panels(figure, 2)
     for method, label in labels.items():
         left.plot("x", method, data=numbers["fits"], label=label)
     left.plot(curve.P, curve.T, "k+", label=say("Samples", "样本"))
@@ -71,7 +71,7 @@ def draw(numbers: Numbers) -> Figures:
     )
     runs.draw_curves(right, numbers["curves"], labels, curve.GOAL)
     right.set_xlabel(say("Centres (RBF) or epochs (BP)", "中心数 (RBF) 或训练轮数 (BP)"))
-    figure.legend(handles=left.lines, loc="outside lower center", ncols=4)
+    dm.plots.legend(figure, handles=left.lines)
     return {"rbf": figure}
 
 

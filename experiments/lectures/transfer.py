@@ -22,13 +22,13 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     curves = numbers["curves"]
-    figure = dm.plots.figure(7, 2.5)
-    axes = figure.subplots(1, 3, sharey=True)
+    figure = dm.plots.figure(7, 2.7)
+    axes = dm.plots.panels(figure, 3, sharey=True)
     formulas = ("$a = n$", "$a = 1\\,/\\,(1 + e^{-n})$", r"$a = \tanh\,n$")
     for ax, name, formula in zip(axes, NAMES, formulas, strict=True):
         ax.plot(curves["n"], curves[name], label=say("Output a", "输出 a"))
         ax.plot(curves["n"], curves[f"{name}_slope"], label=say("Slope", "导数"))
         ax.set(title=f"{name}:  {formula}", xlabel=say("Net input n", "净输入 n"), ylim=(-1.5, 1.5))
-    axes[0].set_ylabel(say("Output, slope", "输出、导数"))
-    axes[1].legend(loc="lower right")
+    figure.supylabel(say("Output, slope", "输出、导数"))
+    dm.plots.legend(figure, handles=axes[0].lines)
     return {"transfer": figure}

@@ -77,8 +77,8 @@ def describe_yaw() -> str:
     return say("Yaw rate ω (deg/s)", "横摆角速度 ω (deg/s)")
 
 
-def describe_spread(seeds: int) -> str:
-    return say(f"Median and quartiles, {seeds} seeds", f"{seeds} 个随机种子的中位数与四分位数")
+def describe_spread() -> str:
+    return say("Median and quartiles over the seeds", "各随机种子的中位数与四分位数")
 
 
 def draw_band(ax: Axes, spread: pd.DataFrame, k: int, **line: Any) -> None:

@@ -10,11 +10,13 @@ from experiments import Figures, Job, Numbers, table
 from experiments.paper import _case as case
 from experiments.paper import _criteria as criteria
 from experiments.paper._case import LM, NAMES, NARROW, TRAINERS, WIDE, describe_number
-from experiments.paper._criteria import FAILS, FAST, HOLDS, LOOSEST, ONLY_WHEN, TIGHTEST
+from experiments.paper._criteria import FAST, LOOSEST, TIGHTEST
 from experiments.paper._shares import draw_keys, draw_shares
 from experiments.paper._studies import STALLED, base
 
 GOALS = (LOOSEST, 1e-4, 1e-5, TIGHTEST)
+#: For each trainer and goal, whether each seed did as the claim says.
+Hits = dict[tuple[str, float], pd.Series]
 
 
 def compute(job: Job) -> Numbers:
@@ -36,66 +38,66 @@ def draw(numbers: Numbers) -> Figures:
 
 
 def describe(numbers: Numbers) -> dict[str, str]:
-    runs, seeds = numbers["runs"], numbers["runs"]["seed"].nunique()
+    runs = numbers["runs"]
     narrow, wide = (runs[runs["width"] == width] for width in (NARROW, WIDE))
     windows = [[NAMES[t], criteria.describe_window(case.of(runs, t))] for t in TRAINERS]
     windows.append(
         ["All four fail with 10, and one succeeds with 20", criteria.describe_window(runs)]
     )
+    failures = {(t, g): case.of(narrow, t)["lowest"] > g for t in TRAINERS for g in GOALS}
+    successes = {(t, g): case.of(wide, t)["early"] <= g for t in TRAINERS for g in GOALS}
     return {
-        "narrow": f"{describe_narrow(narrow)}. {_describe_lm(narrow, 'lowest')}",
-        "wide": f"{describe_wide(wide)}. Within {FAST:,} epochs {_describe_lm(wide, 'early')}; "
-        f"success takes {math.ceil(criteria.MOST * seeds)}",
+        "narrow": _describe_narrow(failures),
+        "wide": _describe_wide(successes),
+        "failures": _describe_calls(failures),
+        "successes": _describe_calls(successes),
         "reached": _describe_reached(runs),
         "windows": table(pd.DataFrame(windows, columns=["Trainer", "Goals (mse)"])),
         "ends": _describe_ends(case.of(runs, LM)),
-        "seeds": str(seeds),
     }
 
 
-def describe_narrow(runs: pd.DataFrame) -> str:
-    """The verdict on claim 2: every trainer fails."""
-    limit = runs.groupby("trainer")["lowest"].agg(criteria.fails_below).min()
-    if limit > LOOSEST:
-        return HOLDS
-    if limit <= TIGHTEST:
-        return FAILS
-    return f"{ONLY_WHEN} the goal is an mse below {describe_number(limit)}"
+def _describe_narrow(failures: Hits) -> str:
+    """The verdict on claim 2: at a goal, every trainer fails."""
+    cases = {
+        describe_number(goal): criteria.each(criteria.most(failures[t, goal]) for t in TRAINERS)
+        for goal in GOALS
+    }
+    return criteria.verdict(cases, "a goal of ")
 
 
-def describe_wide(runs: pd.DataFrame) -> str:
-    """The verdict on claim 3: a trainer succeeds, and fast."""
-    limits = runs.groupby("trainer")["early"].agg(criteria.succeeds_from).sort_values()
-    if limits.max() <= TIGHTEST:
-        return HOLDS
-    ways = [
-        NAMES[str(trainer)]
-        + (f" with a goal of {describe_number(goal)} or looser" if goal > TIGHTEST else "")
-        for trainer, goal in limits[limits <= LOOSEST].items()
-    ]
-    return f"{ONLY_WHEN} the trainer is {', or '.join(ways)}" if ways else FAILS
+def _describe_wide(successes: Hits) -> str:
+    """The verdict on claim 3: a trainer succeeds, and fast. Its goals are named if they differ."""
+    cases = {}
+    for trainer, name in NAMES.items():
+        calls = {describe_number(goal): criteria.most(successes[trainer, goal]) for goal in GOALS}
+        for call in calls.values():
+            goals = [goal for goal in calls if calls[goal] is call]
+            some = f"{name} (goal {case.describe_list(goals, 'or')})"
+            cases[name if len(goals) == len(GOALS) else some] = call
+    return criteria.verdict(cases)
 
 
-def _describe_lm(runs: pd.DataFrame, column: str) -> str:
-    """The counts behind a verdict, so that a reader sees how near its threshold it lies."""
-    errors = case.of(runs, LM)[column]
-    usual, tightest = (
-        f"{describe_number(goal)} on {(errors <= goal).sum()}" for goal in (case.GOAL, TIGHTEST)
-    )
-    return f"LM reaches {usual} of {len(errors)} seeds, and {tightest}"
+def _describe_calls(hits: Hits) -> str:
+    def cell(seeds: pd.Series) -> str:
+        return f"{criteria.WORDS[criteria.most(seeds)]}: {criteria.describe_share(seeds)}"
+
+    rows = [[NAMES[t], *(cell(hits[t, g]) for g in GOALS)] for t in TRAINERS]
+    header = ["Trainer", *(f"Goal {describe_number(g)}" for g in GOALS)]
+    return table(pd.DataFrame(rows, columns=header))
 
 
 def _describe_reached(runs: pd.DataFrame) -> str:
     def cell(epochs: pd.Series) -> str:
         # In whole runs, since the mean of a count and "never" is no count.
         median = np.quantile(epochs, 0.5, method="inverted_cdf")
-        when = f" ({float(f'{median:.2g}'):,.0f})" if math.isfinite(median) else ""
-        return f"{np.isfinite(epochs).sum()}{when}"
+        return f"{float(f'{median:.2g}'):,.0f}" if math.isfinite(median) else "not reached"
 
     rows = [
         {
             "Trainer": NAMES[trainer],
             "Neurons": width,
+            "Seeds": len(group),
             "Median lowest mse": describe_number(group["lowest"].median()),
             **{f"Goal {describe_number(g)}": cell(group[f"epochs_to_{g:g}"]) for g in GOALS},
         }

@@ -61,11 +61,14 @@ def draw(numbers: Numbers) -> Figures:
 
 
 def _draw_quarters(figure: Figure) -> list[Axes]:
-    """A titled panel for each trainer."""
+    """A titled panel for each trainer, with room to grow panels of its own."""
+    places = dm.plots.panels(figure, len(TRAINERS), columns=2)
     panels = []
-    grid = figure.add_gridspec(2, 2)
-    for k, trainer in enumerate(TRAINERS):
-        part = figure.add_subfigure(grid[k])
+    for ax, trainer in zip(places, TRAINERS, strict=True):
+        place = ax.get_subplotspec()
+        assert place
+        ax.remove()
+        part = figure.add_subfigure(place)
         part.suptitle(case.describe_trainer(trainer), fontsize="large")
         panels.append(part.add_subplot())
     return panels
@@ -81,7 +84,8 @@ def _draw_error(ax: Axes, numbers: Numbers, trainer: str) -> None:
         errors=errors, gradients=unsaved, rates=unsaved,
     )  # fmt: skip
     dm.plots.error(run, ax).xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    ax.locator_params("x", nbins=6 if trainer == LM else 5, steps=[1, 2, 2.5, 5, 10])
+    if trainer != LM:
+        ax.set_xticks(np.linspace(0, run.epochs, 3))
 
 
 def _draw_mapping(ax: Axes, numbers: Numbers, trainer: str) -> None:

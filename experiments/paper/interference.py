@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import drivermodel as dm
 from drivermodel.plots import say
@@ -9,7 +10,7 @@ from experiments import Figures, Job, Numbers, table
 from experiments.paper import _case as case
 from experiments.paper import _criteria as criteria
 from experiments.paper._case import ALONG, LM, NAMES, TRAINERS, WIDE, YAW, Floats
-from experiments.paper._studies import base, seeds
+from experiments.paper._studies import base, seeds_for
 
 CORNERS = YAW.knots
 CROSSINGS = (CORNERS[:-1] + CORNERS[1:]) / 2
@@ -28,15 +29,15 @@ def compute(job: Job) -> Numbers:
         # A study keeps no weights, so these nets are trained anew, in shorter runs.
         study = dm.Study(
             YAW,
-            seeds=seeds(job),
+            seeds=seeds_for(job, trainer, WIDE),
             trainer=trainer,
             hidden=case.hidden(WIDE)[0],
             epochs=marquardt if trainer == LM else descent,
             goal=case.GOAL,
         )
+        mappings = Parallel(job.cores)(map(delayed(study.replay), range(len(study))))
         errors = pd.DataFrame(index=pd.Index(ALONG, name="yaw_rate"))
-        for run, seed in enumerate(study.seeds):
-            mapping = study.replay(run)
+        for seed, mapping in zip(study.seeds, mappings, strict=True):
             assert isinstance(mapping, dm.Mapping)
             errors[seed] = error = case.largest_error(mapping, ALONG)
             peaks.append([trainer, seed, error[near].max(), error[~near].max()])
@@ -56,10 +57,9 @@ def draw(numbers: Numbers) -> Figures:
         say("Corner: a term's peak", "拐点：语言值的顶点"): (CORNERS, "0.85", "-", 3),
         say("Crossing of two terms", "两个语言值的交点"): (CROSSINGS, "0.3", ":", 0.9),
     }
-    spread = case.describe_spread(numbers["peaks"]["seed"].nunique())
     for ax, trainer in zip(axes, TRAINERS, strict=True):
         band = case.of(numbers["bands"], trainer).set_index("yaw_rate")
-        case.draw_band(ax, band, 0, linewidth=1, label=spread)
+        case.draw_band(ax, band, 0, linewidth=1, label=case.describe_spread())
         for label, (places, grey, dashes, thickness) in marks.items():
             ax.vlines(
                 places, 0, 1, colors=grey, linestyles=dashes, label=label,
@@ -69,8 +69,8 @@ def draw(numbers: Numbers) -> Figures:
         ax.margins(x=0.01)
         ax.grid(False, axis="x")
     axes[-1].set_xlabel(case.describe_yaw())
-    figure.supylabel(say("Largest error of a term", "各语言值的最大误差"), fontsize="medium")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.supylabel(say("Largest error of a term", "各语言值的最大误差"))
+    dm.plots.legend(figure, *axes[0].get_legend_handles_labels())
     return {"claim4_interference": figure}
 
 
@@ -80,26 +80,22 @@ def describe(numbers: Numbers) -> dict[str, str]:
         worst = case.of(numbers["worst"], trainer)["worst_error"]
         peaks = case.of(numbers["peaks"], trainer)
         there = peaks["crossings"] > peaks["corners"]
-        good[name] = worst.median() <= criteria.VERY_GOOD
-        at_crossings[name] = there.mean() >= criteria.MOST
+        fine = worst <= criteria.VERY_GOOD
+        good[name] = criteria.most(fine, 0.5)  # the median is very good if half the seeds are
+        at_crossings[name] = criteria.most(there)
         rows.append(
             {
                 "Trainer": name,
                 "Median worst error": case.describe_number(worst.median()),
-                "Very good": f"{(worst <= criteria.VERY_GOOD).sum()} of {len(worst)} seeds",
-                "Near crossings": case.describe_number(peaks["crossings"].median()),
+                "Very good": criteria.describe_share(fine),
+                "Median error near crossings": case.describe_number(peaks["crossings"].median()),
                 "Near corners": case.describe_number(peaks["corners"].median()),
-                "Worst near a crossing": f"{there.sum()} of {len(there)} seeds",
+                "Largest near a crossing": criteria.describe_share(there),
             }
         )
-    lm = case.of(numbers["worst"], LM)["worst_error"]
-    cornered = numbers["peaks"]["corners"] >= numbers["peaks"]["crossings"]
     return {
-        "good": f"{criteria.verdict(good, 'the trainer is')}. LM's worst error has a median of "
-        f"{case.describe_number(lm.median())}, and exceeds {criteria.VERY_GOOD} on "
-        f"{(lm > criteria.VERY_GOOD).sum()} of {len(lm)} seeds",
-        "crossings": f"{criteria.verdict(at_crossings, 'the trainer is')}. The error is largest "
-        f"near a corner in {cornered.sum()} of {len(cornered)} nets",
+        "good": criteria.verdict(good),
+        "crossings": criteria.verdict(at_crossings),
         "errors": table(pd.DataFrame(rows)),
         "epochs": f"{numbers['epochs']:,}",
     }

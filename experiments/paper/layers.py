@@ -10,7 +10,7 @@ from experiments import Figures, Job, Numbers, table
 from experiments.paper import _case as case
 from experiments.paper import _criteria as criteria
 from experiments.paper._case import LM, YAW
-from experiments.paper._studies import measure, seeds
+from experiments.paper._studies import measure
 
 # 26 neurons in one layer have about as many weights as the paper's two layers.
 ONE, TWO = [26], [case.WIDE, case.SECOND_LAYER]
@@ -28,7 +28,7 @@ def exact_network(variable: dm.Variable) -> dm.Network:
 
 def compute(job: Job) -> Numbers:
     epochs, grid = 30 if job.quick else 1000, {"hidden": [ONE, TWO]}
-    runs = measure(job, "layers", seeds=2 * seeds(job), trainer=LM, epochs=epochs, grid=grid)
+    runs = measure(job, "layers", trainer=LM, epochs=epochs, grid=grid)
     runs["net"] = np.where(runs["hidden"] == str(ONE), "one", "two")
     mappings = {
         "one": dm.fit(YAW, hidden=ONE, trainer=LM, epochs=epochs, goal=criteria.TIGHTEST),
@@ -54,41 +54,46 @@ def compute(job: Job) -> Numbers:
 
 
 def draw(numbers: Numbers) -> Figures:
-    figure = dm.plots.figure(7.5, 4.6)
-    rows = figure.add_gridspec(2, 1, height_ratios=(6, 5))
-    top, bottom = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
+    figure = dm.plots.figure(7, 5.2)
+    *axes, seeds = dm.plots.panels(figure, 4, columns=2)
     titles = {
-        "one": say("One tansig layer", "单个 tansig 隐层"),
-        "two": say("Two tansig layers", "两个 tansig 隐层"),
+        "one": say("One tansig layer, seed 0", "单个 tansig 隐层，种子 0"),
+        "two": say("Two tansig layers, seed 0", "两个 tansig 隐层，种子 0"),
         "exact": say("One ReLU layer, built", "单个 ReLU 隐层（构造）"),
     }
-    axes, along = top.subplots(1, 3, sharey=True), numbers["along"]
+    along = numbers["along"]
     for k, (ax, net) in enumerate(zip(axes, titles, strict=True)):
         ax.plot(along["yaw_rate"], along[net], color=COLORS[k], linewidth=0.9)
-        ax.set(title=f"{titles[net]}\n{numbers['shapes'][net]}", xlabel=case.describe_yaw())
-    axes[0].set_ylabel(
-        say("Largest error of a term,\nseed 0", "各语言值的最大误差\n（随机种子 0）")
-    )
+        ax.set(title=f"{titles[net]}: {numbers['shapes'][net]}", xlabel=case.describe_yaw())
+        ax.set(ylabel=say("Largest error of a term", "各语言值的最大误差"))
+        ax.set_ylim(np.array([-0.03, 1.05]) * along[list(titles)].max(axis=None))
     axes[2].grid(False)
     note = say("rounding only;\nmeasured: ", "仅有舍入误差\n实测：") + f"{along['exact'].max():.0e}"
-    axes[2].text(0.5, 0.5, note, transform=axes[2].transAxes, ha="center", va="center")
-    _draw_seeds(bottom.add_subplot(xscale="log"), numbers["runs"], titles)
+    axes[2].text(
+        0.5, 0.5, dm.plots.typeset(note), transform=axes[2].transAxes, ha="center", va="center"
+    )
+    _draw_seeds(seeds, numbers["runs"])
     return {"claim1_layers": figure}
 
 
-def _draw_seeds(ax: Axes, runs: pd.DataFrame, titles: dict[str, str]) -> None:
+def _draw_seeds(ax: Axes, runs: pd.DataFrame) -> None:
     for k, net in enumerate(["one", "two"]):
         errors = runs.loc[runs["net"] == net, "worst_error"]
         ax.plot(errors, k + np.linspace(-0.2, 0.2, len(errors)), "o", color=COLORS[k], mfc="none")
         ax.vlines(errors.median(), k - 0.35, k + 0.35, color="black", linestyle="-")
-    ax.set_yticks([0, 1], [titles["one"], titles["two"]])
+    ax.set_yticks([0, 1], [say("One\nlayer", "单隐层"), say("Two\nlayers", "双隐层")])
     ax.set(
         title=say(
             f"LM, {len(errors)} seeds and their median", f"L-M，{len(errors)} 个随机种子及中位数"
         ),
         xlabel=say("Worst membership error", "隶属度的最大误差"),
+        xscale="log",
         ylim=(1.5, -0.5),
     )
+
+
+def _ratio_of_medians(pairs: case.Floats) -> float:
+    return float(np.divide(*np.median(pairs, axis=0)))
 
 
 def describe(numbers: Numbers) -> dict[str, str]:
@@ -110,11 +115,15 @@ def describe(numbers: Numbers) -> dict[str, str]:
         }
         for net, group in runs.groupby("net", sort=False)
     ]
-    needed = min(worst["one"], worst["exact"]) > worst["two"]
+    seeds = runs[runs["net"] != "exact"].pivot(index="seed", columns="net", values="worst_error")
+    trained = criteria.resampled_interval(_ratio_of_medians, seeds[["one", "two"]])
+    built = criteria.resampled_interval(lambda two: worst["exact"] / np.median(two), seeds["two"])
+    needed = criteria.each(criteria.reaches(ratio, 1) for ratio in (trained, built))
     return {
-        "verdict": f"{criteria.HOLDS if needed else criteria.FAILS}. One built ReLU layer has a "
-        f"worst error of {number(worst['exact'])}. Trained, one tansig layer has "
-        f"{number(worst['one'])} and two have {number(worst['two'])}",
+        "verdict": criteria.verdict({"both nets of one layer": needed}),
+        "ratio": "{:.2f} times that of two layers (interval {:.2f} to {:.2f})".format(
+            worst["one"] / worst["two"], *trained
+        ),
         "nets": table(pd.DataFrame(rows)),
         "seeds": str(runs["seed"].nunique()),
     }

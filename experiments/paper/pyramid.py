@@ -25,7 +25,7 @@ def compute(job: Job) -> Numbers:
 
 def draw(numbers: Numbers) -> Figures:
     figure = dm.plots.figure(7, 2.6)
-    left, right = figure.subplots(1, 2, sharex=True, sharey=True)
+    left, right = dm.plots.panels(figure, 2, sharex=True, sharey=True)
     _draw_net(left, numbers["pyramid"], say("The geometric pyramid rule", "几何金字塔规则"))
     _draw_net(right, numbers["paper"], say("The paper's yaw-rate net", "论文的横摆角速度网络"))
     layers = [say(f"Hidden {k}", f"第 {k} 隐层") for k in (1, 2)]
@@ -40,6 +40,7 @@ def _draw_net(ax: Axes, sizes: list[int], title: str) -> None:
     for row in rows:
         ax.plot(*np.transpose(row), "o", color=COLORS[0], markersize=5.5, markeredgecolor="white")
     ax.set(title=f"{title}: {describe_sizes(sizes)}", xticks=[], frame_on=False)
+    ax.margins(y=0.08)
     ax.tick_params(length=0)
     ax.grid(False)
 

@@ -24,7 +24,7 @@ def compute(job: Job) -> Numbers:
         seconds = epochs * _seconds_an_epoch(str(trainer), job)
         band = case.quartiles(pd.DataFrame(lowest))
         bands.append(band.assign(trainer=trainer, epoch=epochs, seconds=seconds))
-    return {"bands": pd.concat(bands), "seeds": runs["seed"].nunique()}
+    return {"bands": pd.concat(bands)}
 
 
 def _seconds_an_epoch(trainer: str, job: Job) -> float:
@@ -42,7 +42,7 @@ def _seconds_an_epoch(trainer: str, job: Job) -> float:
 
 def draw(numbers: Numbers) -> Figures:
     figure = dm.plots.figure(7, 3.4)
-    left, right = figure.subplots(1, 2, sharey=True)
+    left, right = dm.plots.panels(figure, 2, sharey=True)
     lines = (0, "-"), (1, "--"), (2, "-."), (6, ":")
     for trainer, (k, dashes) in zip(TRAINERS, lines, strict=True):
         band = case.of(numbers["bands"], trainer)
@@ -51,8 +51,8 @@ def draw(numbers: Numbers) -> Figures:
         )
         case.draw_band(right, band.set_index("seconds"), k, ls=dashes)
     left.set(xscale="log", yscale="log", xlabel=say("Epoch", "训练步数"))
-    left.set_ylabel(say("Lowest training mse so far", "迄今最小的训练均方误差"))
+    figure.supylabel(say("Lowest training mse so far", "迄今最小的训练均方误差"))
     right.set(xscale="log", xlabel=say("Processor time (s)", "处理器时间 (s)"))
-    figure.suptitle(case.describe_spread(numbers["seeds"]), fontsize="medium")
-    figure.legend(loc="outside lower center", ncols=4)
+    figure.suptitle(case.describe_spread())
+    dm.plots.legend(figure)
     return {"trainers": figure}

@@ -12,7 +12,7 @@ from experiments.paper import _case as case
 from experiments.paper import _criteria as criteria
 from experiments.paper._case import FIRST_ORDER, LM, NAMES, NARROW, TRAINERS, WIDE, YAW
 from experiments.paper._shares import draw_keys, draw_shares
-from experiments.paper._studies import measure
+from experiments.paper._studies import measure, seeds
 
 
 def _samples(shares: case.Floats) -> tuple[case.Floats, case.Floats]:
@@ -31,7 +31,8 @@ def compute(job: Job) -> Numbers:
     parts = [
         measure(
             job,
-            "variations",
+            f"variations/{name}-{epochs}",
+            seeds=seeds(job, 10),  # these runs decide no verdict
             epochs=epochs,
             grid={"hidden": case.hidden(NARROW, WIDE), "trainer": trainers},
             **settings,
@@ -53,13 +54,13 @@ def describe_variation(name: str) -> str:
 
 def draw(numbers: Numbers) -> Figures:
     variations = numbers["runs"].groupby("variation", sort=False)
-    figure = dm.plots.figure(8, 7.8)
+    figure = dm.plots.figure(8, 8.4)
     axes = figure.subplots(len(variations), len(TRAINERS), sharex=True, sharey=True)
     for row, (name, runs) in zip(axes, variations, strict=True):
         for ax, trainer in zip(row, TRAINERS, strict=True):
             draw_shares(ax, case.of(runs, trainer))
         row[-1].yaxis.set_label_position("right")
-        row[-1].set_ylabel(describe_variation(name), fontsize=8, labelpad=6)
+        row[-1].set_ylabel(describe_variation(name), labelpad=6)
     for ax, trainer in zip(axes[0], TRAINERS, strict=True):
         ax.set_title(case.describe_trainer(trainer))
     draw_keys(figure)

@@ -1,5 +1,6 @@
 """Claim 5: training and test error against the width of the first hidden layer."""
 
+import numpy as np
 import pandas as pd
 
 import drivermodel as dm
@@ -20,14 +21,15 @@ def compute(job: Job) -> Numbers:
     return {"runs": runs[kept], "epochs": epochs}
 
 
-def overfits(medians: pd.DataFrame) -> bool:
-    """Whether a net wider than the best on the test points trains as well, but tests far worse."""
-    best = medians.sort_values("test_error").iloc[0]
-    wider = medians[medians.index > best.name]
-    trains_as_well = wider["error"] <= max(best["error"], criteria.TIGHTEST)
-    return bool(
-        (trains_as_well & (wider["test_error"] >= criteria.OVERFIT * best["test_error"])).any()
-    )
+def overfit(errors: case.Floats) -> float:
+    """How many times worse than the best width a wider net tests, though it trains as well.
+
+    ``errors`` has the training and the test error, for each seed and width: ``(seeds, 2, widths)``.
+    """
+    training, test = np.median(errors, axis=0)
+    best = test.argmin()
+    trains_as_well = training[best:] <= max(training[best], criteria.TIGHTEST)
+    return float(test[best:][trains_as_well].max() / test[best])
 
 
 def describe_samples(samples: int, noise: float) -> str:
@@ -52,30 +54,29 @@ def draw(numbers: Numbers) -> Figures:
         ax.set(title=describe_samples(*key), xscale="log", yscale="log")
         ax.set_xticks(WIDTHS, map(str, WIDTHS))
         ax.set_xticks([], minor=True)
-    figure.supxlabel(
-        say("Neurons in the first hidden layer", "第 1 隐层的神经元数"), fontsize="medium"
-    )
-    figure.supylabel(say("Error (mse)", "误差 (mse)"), fontsize="medium")
-    title = case.describe_spread(numbers["runs"]["seed"].nunique())
-    figure.legend(
-        *axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2, title=title
-    )
+    figure.supxlabel(say("Neurons in the first hidden layer", "第 1 隐层的神经元数"))
+    figure.supylabel(say("Error (mse)", "误差 (mse)"))
+    keys = axes[0, 0].get_legend_handles_labels()
+    dm.plots.legend(figure, *keys, loc="outside upper center", title=case.describe_spread())
     return {"claim5_width": figure}
 
 
 def describe(numbers: Numbers) -> dict[str, str]:
-    found, rows, rises = {}, [], []
+    found, rows = {}, []
     for key, runs in numbers["runs"].groupby(["samples", "noise"]):
+        errors = runs.pivot(index="seed", columns="width", values=["error", "test_error"])
+        by_seed = errors.to_numpy().reshape(len(errors), 2, -1)
+        low, high = interval = criteria.resampled_interval(overfit, by_seed)
         medians = runs.groupby("width")[["error", "test_error"]].median()
         name, best = describe_samples(*key), medians["test_error"].idxmin()
-        found[name] = overfits(medians)
-        rises.append(medians["test_error"].iloc[-1] / medians["test_error"].min())
+        found[name] = criteria.reaches(interval, criteria.OVERFIT)
         pairs = (" / ".join(map(case.describe_number, medians.loc[n])) for n in (best, WIDTHS[-1]))
-        rows.append([name, best, *pairs, "yes" if found[name] else "no"])
-    header = ["Data", "Best width", "Training / test mse there", f"At {WIDTHS[-1]}", "Overfits"]
+        factor = f"{overfit(by_seed):.1f} ({low:.1f} to {high:.1f})"
+        rows.append([name, best, *pairs, factor, criteria.WORDS[found[name]]])
+    header = ["Data", "Best width", "Training / test mse there", f"At {WIDTHS[-1]}"]
+    header += ["Factor", "Overfits"]
     return {
-        "verdict": f"{criteria.verdict(found, 'the net learns from')}. At {WIDTHS[-1]} neurons "
-        f"the test error is {min(rises):.0f} to {max(rises):.0f} times that of the best width",
+        "verdict": criteria.verdict(found),
         "errors": table(pd.DataFrame(rows, columns=header)),
         "epochs": f"{numbers['epochs']:,}",
     }

@@ -10,10 +10,8 @@ from experiments.scripts import all_scripts, select
 
 
 @pytest.mark.parametrize("script", all_scripts(), ids=str)
-def test_numbers_come_from_a_full_run_of_the_script(script):
-    saved = Saved.read(script, COMMITTED)
-    advice = f"run: python -m experiments {script}"
-    assert not saved.quick and saved.fingerprint == script.fingerprint, advice
+def test_numbers_come_from_a_full_run(script):
+    assert not Saved.read(script, COMMITTED).quick, f"run: python -m experiments {script}"
 
 
 @pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
@@ -31,7 +29,7 @@ def work(tmp_path_factory):
 def test_a_quick_run_gives_the_committed_tables_and_figures(script, work, tmp_path):
     if script.name == "digits":
         pytest.importorskip("sklearn")
-    Saved(script.module.compute(Job(True, work)), True, "").write(script, tmp_path)
+    Saved(script.module.compute(Job(True, work)), True).write(script, tmp_path)
     quick, full = (Saved.read(script, out).numbers for out in (tmp_path, COMMITTED))
     assert quick.keys() == full.keys()
     for key, value in full.items():

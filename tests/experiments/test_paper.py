@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import skfuzzy
+from scipy.stats import binomtest
 
 import drivermodel as dm
 from experiments import Job
 from experiments.paper import _criteria as criteria
 from experiments.paper import _studies, convergence, fits, interference, layers, width
 from experiments.paper._case import LM, TRAINERS, YAW
-from experiments.paper._criteria import FAILS, HOLDS, ONLY_WHEN
+from experiments.paper._criteria import FAILS, HOLDS, PARTLY, TOO_CLOSE
 
 
 def runs_with(narrow, wide):
@@ -48,35 +49,55 @@ def test_the_window_is_what_counting_runs_gives(seeds):
             assert (low <= goal < high) == (fails and succeeds)
 
 
-@pytest.mark.parametrize(
-    ("lm", "expected"),
-    [(1e-2, HOLDS), (3e-5, f"{ONLY_WHEN} the goal is an mse below 3e-5"), (1e-7, FAILS)],
-)
-def test_claim_2_follows_the_best_trainer(lm, expected):
-    runs = runs_with({"traingd": [0.1] * 4, LM: [lm] * 4}, {})
-    assert convergence.describe_narrow(runs) == expected
+@pytest.mark.parametrize("count", [0, 1, 37, 59, 60])
+def test_the_interval_of_a_share_is_the_exact_one(count):
+    expected = binomtest(count, 60).proportion_ci(0.95, "exact")
+    np.testing.assert_allclose(criteria.share_interval(np.arange(60) < count), expected, atol=1e-9)
 
 
-@pytest.mark.parametrize(
-    ("bp", "lm", "expected"),
-    [
-        (1e-7, 1e-7, HOLDS),
-        (0.1, 1e-7, f"{ONLY_WHEN} the trainer is LM"),
-        (1e-3, 1e-7, f"{ONLY_WHEN} the trainer is LM, or BP with a goal of 1e-3 or looser"),
-        (0.1, 0.1, FAILS),
-    ],
-)
-def test_claim_3_names_the_trainers_and_goals(bp, lm, expected):
-    assert convergence.describe_wide(runs_with({}, {"traingd": [bp], LM: [lm]})) == expected
+def test_no_single_seed_turns_yes_into_no():
+    calls = [criteria.most(np.arange(60) < count) for count in range(61)]
+    assert calls == [False] * 38 + [None] * 14 + [True] * 9
+    assert criteria.most([True] * _studies.FEW) and criteria.most([True] * 10) is None
+
+
+def test_the_resampled_interval_of_a_mean_is_the_normal_one():
+    values = np.random.default_rng(1).normal(size=400)
+    expected = values.mean() + np.array([-1.96, 1.96]) * values.std() / 20
+    np.testing.assert_allclose(criteria.resampled_interval(np.mean, values), expected, atol=0.01)
+
+
+def verdicts(bp, lm):
+    """Those of claims 2 and 3, if both widths end at these errors."""
+    errors = dict.fromkeys(TRAINERS, [bp] * 15) | {LM: lm}
+    firsts = {f"epochs_to_{goal:g}": 1 for goal in convergence.GOALS}
+    runs = runs_with(errors, errors).assign(stop="goal", epochs=1, **firsts)
+    blocks = convergence.describe({"runs": runs})
+    return blocks["narrow"], blocks["wide"]
+
+
+def test_claim_2_follows_the_best_trainer_and_claim_3_names_each():
+    assert verdicts(0.1, [0.01] * 60) == (HOLDS, FAILS)
+    assert verdicts(1e-7, [1e-7] * 60) == (FAILS, HOLDS)
+    assert verdicts(1e-7, [0.1] * 60)[0] == FAILS
+    narrow, wide = verdicts(0.1, [3e-5] * 60)
+    assert narrow.startswith(f"{PARTLY} It holds for a goal of 1e-5 and 1e-6, and does not")
+    assert wide.startswith(f"{PARTLY} It holds for LM (goal 2e-3 or 1e-4), and does not")
+
+
+@pytest.mark.parametrize("reached", [14, 15, 16])
+def test_a_share_at_its_threshold_is_too_close_to_call(reached):
+    narrow, _ = verdicts(0.1, [1e-7] * reached + [3e-6] * (60 - reached))
+    assert narrow.startswith(f"{TOO_CLOSE} It is too close to call for a goal of 1e-6, and does")
 
 
 @pytest.mark.parametrize(("crossings", "expected"), [(0.03, HOLDS), (0.01, FAILS)])
 def test_claim_4_compares_crossings_with_corners(crossings, expected):
-    nets = pd.DataFrame({"trainer": TRAINERS, "crossings": crossings, "corners": 0.02})
-    worst = nets.assign(worst_error=[0.2, 0.2, 0.2, 0.03])
+    nets = pd.DataFrame({"trainer": 15 * TRAINERS, "crossings": crossings, "corners": 0.02})
+    worst = nets.assign(worst_error=15 * [0.2, 0.2, 0.2, 0.03])
     blocks = interference.describe({"peaks": nets, "worst": worst, "epochs": 1})
-    assert blocks["crossings"].startswith(expected)
-    assert blocks["good"].startswith(f"{ONLY_WHEN} the trainer is LM.")
+    assert blocks["crossings"] == expected
+    assert blocks["good"].startswith(f"{PARTLY} It holds for LM, and")
 
 
 def test_crossings_are_where_two_terms_are_one_half():
@@ -95,8 +116,7 @@ def test_crossings_are_where_two_terms_are_one_half():
     ],
 )
 def test_claim_5_needs_a_worse_test_at_no_worse_training(training, test, expected):
-    medians = pd.DataFrame({"error": training, "test_error": test}, index=[2, 10, 40])
-    assert width.overfits(medians) == expected
+    assert width.overfit(np.array([[training, test]])) == pytest.approx(10 if expected else 1)
 
 
 def test_a_stall_is_judged_by_the_thousand_epochs():

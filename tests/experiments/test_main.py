@@ -1,5 +1,4 @@
 import importlib.util
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from experiments import pages, runner, scripts, table
+from experiments import pages, saved, scripts, table
 from experiments.__main__ import main
 from experiments.saved import Saved
 
@@ -15,15 +14,12 @@ TOY = '''"""A toy."""
 import pandas as pd
 import drivermodel as dm
 
-def draw_samples():
-    return [1.0, 2.0]
-
 def compute(job):
     with open("computed", "a") as log:
         log.write("x")
     resumed = (job.work / "study").exists()
-    (job.work / "study").touch()
-    rows = pd.DataFrame({"name": ["NA", "None"], "y": draw_samples(), "gap": [None, 1e999]})
+    (job.work / "study").mkdir(parents=True, exist_ok=True)
+    rows = pd.DataFrame({"name": ["NA", "None"], "y": [1.0, 2.0], "gap": [None, 1e999]})
     return {"rows": rows, "seeds": 2 if job.quick else 50, "resumed": resumed}
 
 def draw(numbers):
@@ -51,10 +47,6 @@ class Project:
         self.printed = self.capsys.readouterr()
         return Path("computed").exists()
 
-    def edit(self, old, new):
-        assert old in TOY
-        self.script.write_text(TOY.replace(old, new))
-
     def numbers(self, out="figures"):
         return Saved.read(scripts.select(["toy"])[0], Path(out)).numbers
 
@@ -70,7 +62,7 @@ def project(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(scripts, "HERE", tmp_path / "source")
     monkeypatch.setattr(scripts.Script, "module", property(load))
-    monkeypatch.setattr(runner, "COMMITTED", tmp_path / "figures")
+    monkeypatch.setattr(saved, "COMMITTED", tmp_path / "figures")
     return Project(capsys)
 
 
@@ -82,19 +74,17 @@ def test_numbers_are_read_back_as_they_were_returned(project):
     assert pd.isna(rows["gap"][0]) and rows["gap"][1] == float("inf")
 
 
-def test_a_rerun_reuses_says_so_and_still_draws(project):
-    assert project.run()
-    assert not project.run("--format", "svg", "toy")
-    assert "reused" in project.printed.out and "--fresh" in project.printed.out
-    assert Path("figures/lectures/toy.svg").exists()
-
-
-def test_a_fresh_clone_computes_in_spite_of_committed_numbers(project):
-    project.run()
+def test_a_rerun_computes_again_and_resumes_studies_unless_fresh(project):
+    assert project.run() and not project.numbers()["resumed"]
     assert Path("figures/.work/.gitignore").read_text() == "*\n"
-    shutil.rmtree("figures/.work")
-    assert not project.run("--redraw")
-    assert project.run()
+    assert project.run() and project.numbers()["resumed"]
+    assert project.run("--fresh") and not project.numbers()["resumed"]
+
+
+def test_the_figures_take_a_width(project):
+    project.run("--width", "85", "--font", "DejaVu Serif", "--grey", "--format", "svg")
+    svg = Path("figures/lectures/toy.svg").read_text()
+    assert f'width="{85 / 25.4 * 72:.6f}pt"' in svg and "DejaVuSerif" in svg
 
 
 def test_quick_and_full_numbers_never_stand_in_for_each_other(project):
@@ -102,58 +92,8 @@ def test_quick_and_full_numbers_never_stand_in_for_each_other(project):
     assert not Path("figures").exists() and project.numbers("figures-quick")["seeds"] == 2
     assert project.run("--out", "figures-quick")
     assert project.numbers("figures-quick")["seeds"] == 50
-    assert not project.numbers("figures-quick")["resumed"]
     project.run("--redraw", "--quick", status=2)
     assert "full run" in project.printed.err
-
-
-def test_studies_outlive_an_edit_to_a_script_but_not_fresh(project):
-    project.run()
-    project.edit("50", "60")
-    assert project.run() and project.numbers()["resumed"]
-    assert project.run("--fresh") and not project.numbers()["resumed"]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "stale"),
-    [
-        ("50", "60", True),
-        ("[1.0, 2.0]", "[1.0, 3.0]", True),
-        ('"plain"', '"bold"', False),
-        ('"""A toy."""', '"""Another.\n\nLonger."""\n# and a comment', False),
-    ],
-)
-def test_an_edit_makes_numbers_stale_if_it_can_change_them(project, old, new, stale):
-    project.run()
-    project.edit(old, new)
-    project.run("--redraw")
-    assert ("has changed" in project.printed.err) == stale
-    assert project.run() == stale
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        "source/lectures/_shared.py",
-        "source/lectures/data.txt",
-        "figures/lectures/toy_rows.csv",
-        "figures/lectures/toy.json",
-        "figures/.work/lectures/toy.receipt",
-    ],
-)
-def test_a_changed_file_makes_numbers_stale(project, path):
-    project.run()
-    Path(path).write_text("x = 1")
-    assert project.run()
-
-
-def test_a_changed_library_makes_numbers_and_studies_stale(project, monkeypatch):
-    project.run()
-    (old,) = Path("figures/.work/lectures/full").iterdir()
-    monkeypatch.setattr(runner, "library_fingerprint", lambda: "another")
-    assert project.run() and not project.numbers()["resumed"]
-    assert f"{old} is from before" in project.printed.err
-    assert project.run("--fresh") and not old.exists() and "before" not in project.printed.err
 
 
 def test_redrawing_into_a_new_folder_takes_the_committed_numbers(project):
@@ -165,11 +105,10 @@ def test_redrawing_into_a_new_folder_takes_the_committed_numbers(project):
     assert project.numbers("print")["seeds"] == 50
 
 
-def test_an_interrupted_run_resumes_after_the_finished_scripts(project):
+def test_an_interrupted_run_keeps_the_finished_scripts(project):
     later = project.script.with_name("zebra.py")
     later.write_text("def compute(job): raise KeyboardInterrupt")
-    assert project.run(status=130)
-    assert not project.run(status=130)
+    assert project.run(status=130) and project.numbers()["seeds"] == 50
 
 
 @pytest.mark.parametrize("name", ["lectures", "toy", "lectures/toy", "experiments/lectures/toy.py"])
@@ -183,6 +122,8 @@ def test_ways_to_name_a_script(project, name):
         (["toy", "tyo"], 'unknown experiment "tyo"; the nearest is "toy"'),
         (["--format", "gif"], "figure format"),
         (["--lang", "fr"], "language"),
+        (["--width", "3.3"], "--width is in millimetres"),
+        (["--font", "DejaVu Serf"], '"DejaVu Serif"'),
         (["--out", "source/lectures/toy.py"], "toy.py"),
     ],
 )
