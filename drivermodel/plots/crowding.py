@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
+from matplotlib.ticker import ScalarFormatter
 
 # A line may break after a space or a Chinese character, but not within mathematics or brackets.
 _WORD = re.compile(
@@ -30,10 +31,19 @@ class Layout(ConstrainedLayoutEngine):
                 ax.set_yticks(ax.get_yticks(), [name.get_text() for name in names])
             _raise_title(ax)
         for _ in range(3):  # each new line takes room from the axes
-            grid = super().execute(fig)  # type: ignore[func-returns-value]
+            grid = super().execute(fig)
+            _typeset_factors(fig)
             if not sum(map(_fit_labels, flat)):
                 break
         return grid
+
+
+def _typeset_factors(figure: Figure) -> None:
+    """Write an axis's common factor as a power of ten. Other ticks skip the slow mathematics."""
+    for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+        ticks = axis.get_major_formatter()
+        if isinstance(ticks, ScalarFormatter) and ticks.get_offset():
+            ticks.set_useMathText(True)
 
 
 def _raise_title(ax: Axes) -> None:
@@ -80,7 +90,7 @@ def wrap(text: Text, room: float) -> bool:
     return text.get_text() != whole
 
 
-def legend(owner: Axes | FigureBase, *entries: Any, **options: Any) -> Legend:
+def legend(owner: Axes | Figure | SubFigure, *entries: Any, **options: Any) -> Legend:
     """A legend above axes or below a figure, clear of the data, in as many columns as fit.
 
     It takes the arguments of Matplotlib's ``legend``.

@@ -81,7 +81,7 @@ def settings(font: str | None) -> dict[str, Any]:
     """Matplotlib's settings that bring a font to all text, mathematics included."""
     chosen: dict[str, Any] = {"font.family": list(families(font))}
     if font:
-        pattern = FontProperties(family=[families(font)[0]]).get_fontconfig_pattern().split(":")[0]
+        pattern = str(FontProperties(family=[families(font)[0]])).split(":")[0]  # with its escapes
         chosen |= {f"mathtext.{kind}": pattern for kind in ("rm", "bf", "sf", "tt", "cal")}
         chosen |= {"mathtext.it": f"{pattern}:italic", "mathtext.fontset": "custom"}
         chosen["mathtext.fallback"] = "stix"

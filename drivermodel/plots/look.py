@@ -35,7 +35,6 @@ _MM_AN_INCH = 25.4
 _NARROWEST, _WIDEST, _NARROWEST_PANEL, _ONE_COLUMN = 50, 500, 50, 120  # mm
 _SETTINGS: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=COLORS) + cycler(linestyle=DASHES),
-    "axes.formatter.use_mathtext": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -199,7 +198,8 @@ class Drawing(Figure):
     """A figure that keeps its look. Matplotlib picks tick labels and fonts only when it draws."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options | {"layout": Layout()})
+        super().__init__(*args, **options)
+        self.set_layout_engine(Layout())
         self.look = current_look()
 
     def draw(self, renderer: Any) -> None:

@@ -16,6 +16,7 @@ from drivermodel.fuzzy.variable import Variable
 from drivermodel.plots.look import (
     COLORS,
     DASHES,
+    Drawing,
     axis_label,
     current_look,
     drawing_on,
@@ -47,9 +48,9 @@ def draw_terms(ax: Axes, variable: Variable) -> dict[Axes, Span]:
     spans = list(islice(_narrow_spans(variable, whole), _MOST_VIEWS))
     views = {ax: whole}
     if spans:
-        if len(ax.figure.axes) == 1 and hasattr(ax.figure, "look"):
-            ax.figure.set_figheight(1.4 * ax.figure.get_figheight())
-        views |= zip(axes_below(ax, 0.36, len(spans)), spans, strict=True)
+        if isinstance(ax.figure, Drawing) and len(ax.figure.axes) == 1:
+            ax.figure.set_figheight(1.35 * ax.figure.get_figheight())
+        views |= zip(axes_below(ax, 0.32, len(spans)), spans, strict=True)
     x = np.unique(np.concatenate([_points(variable, span) for span in views.values()]))
     degrees = variable(x)
     dashes = cycle(DASHES[:3] if current_look().grey else "-")
@@ -57,21 +58,16 @@ def draw_terms(ax: Axes, variable: Variable) -> dict[Axes, Span]:
     for view, span in views.items():
         for column, name, color, dash in lines:
             view.plot(x, column, color=color, linestyle=dash, label=literal(name))
-        view.set(xlabel=axis_label(variable.name, variable.unit), ylim=(0, 1.04))
-        if view is ax:
-            view.set_ylabel(say("Degree of membership", "隶属度"))
-            view.margins(x=0.02)
-        else:
-            view.set(xlim=span, yticks=[0, 1], facecolor="0.96")
-            ax.axvspan(*span, color="0.5", alpha=0.2, linewidth=0)
-        _name_terms(
-            view,
-            variable,
-            span,
-            [s for s in spans if s != span and span[0] <= s[0] < s[1] <= span[1]],
-        )
-    if spans:
-        list(views)[1].set_ylabel(say("Enlarged", "局部放大"))
+        view.set_ylim(0, 1.04)
+        inner = [part for part in spans if part != span and span[0] <= part[0] < part[1] <= span[1]]
+        _name_terms(view, variable, span, inner)
+    ax.set_xlabel(axis_label(variable.name, variable.unit))
+    ax.set_ylabel(say("Degree of membership", "隶属度"))
+    ax.margins(x=0.02)
+    for k, (view, span) in enumerate(list(views.items())[1:]):
+        view.set(xlim=span, yticks=[0, 1], facecolor="0.96")
+        view.set_ylabel("" if k else say("Enlarged", "局部放大"))
+        ax.axvspan(*span, color="0.5", alpha=0.2, linewidth=0)
     return views
 
 
@@ -110,23 +106,26 @@ def _tops(variable: Variable, span: Span) -> dict[str, float]:
 
 def _narrow_spans(variable: Variable, span: Span) -> Iterator[Span]:
     """The parts of a span that need a closer look, and then the parts of those that still do."""
-    least = _NARROW * (span[1] - span[0])
-    details = [
-        *_extents(variable, span, 0.5).values(),
-        *pairwise(sorted(_tops(variable, span).values())),
+    low, high = span
+    least = _NARROW * (high - low)
+    # An end of the range cuts its term in half.
+    narrow = [
+        (start, end)
+        for start, end in _extents(variable, span, 0.5).values()
+        if end - start < (least / 2 if start == low or end == high else least)
     ]
+    narrow += [(a, b) for a, b in pairwise(sorted(_tops(variable, span).values())) if b - a < least]
     groups: list[Span] = []
-    for start, end in sorted(detail for detail in details if detail[1] - detail[0] < least):
+    for start, end in sorted(narrow):
         if groups and start - groups[-1][1] < least:
             start, end = groups[-1][0], max(groups.pop()[1], end)
         groups.append((start, end))
-    corners = variable.knots
+    x = _points(variable, span)
     for start, end in groups:
-        if start == end:  # a term so thin that only its top was sampled reaches to the next corners
-            start = max(corners[corners < start], default=start)
-            end = min(corners[corners > end], default=end)
-        part = max(1.6 * start - 0.6 * end, span[0]), min(1.6 * end - 0.6 * start, span[1])
-        if 1e-9 * max(map(abs, span)) < part[1] - part[0] < (span[1] - span[0]) / 2:
+        start, end = x[x < start].max(initial=low), x[x > end].min(initial=high)
+        part = max(start - (end - start) / 2, low), min(end + (end - start) / 2, high)
+        # A single point looks the same however much it is enlarged.
+        if 1e-9 * max(-low, high) < part[1] - part[0] < (high - low) / 2:
             yield part
             yield from _narrow_spans(variable, part)
 

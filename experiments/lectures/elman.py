@@ -40,9 +40,9 @@ def draw(numbers: Numbers) -> Figures:
     outputs, right = dm.plots.panels(figure, 2)
     place = outputs.get_subplotspec()
     assert place
-    upper, lower = place.subgridspec(2, 1, height_ratios=[1, 2.5])
-    inputs = figure.add_subplot(upper)
-    outputs.set_subplotspec(lower)
+    parts = place.subgridspec(2, 1, height_ratios=[1, 2.5])
+    inputs = figure.add_subplot(parts[0])
+    outputs.set_subplotspec(parts[1])
     example = numbers["example"]
     inputs.step(example.index, example["bit"], "k-", where="mid", linewidth=1)
     inputs.set(title=say("Seed 0, delay 1, a new sequence", "随机种子 0，延迟 1，新序列"))

@@ -120,6 +120,9 @@ def test_units_and_powers_are_typeset_and_names_are_not():
     assert plots.axis_label("x^2 1e-05 $", "m/s^2") == r"x^2 1e-05 \$ (m/s²)"
     assert plots.typeset("at 2.5e-05, run1e-05") == r"at 2.5×10$\mathdefault{^{-5}}$, run1e-05"
     assert plots.typeset("目标 1e-05") == "目标 10⁻⁵"  # mathematics would lose the Chinese
+    figure = drawn(plots.variable, dm.Variable.even("x", 0, 3e-7))
+    plots.render(figure)
+    assert "10^{" in figure.axes[0].xaxis.get_offset_text().get_text()
 
 
 @needs_chinese
@@ -142,6 +145,7 @@ def test_postscript_outlines_are_not_embedded_as_truetype(fitted):
     ("peaks", "views"),
     [
         (np.linspace(0, 1, 7), 0),
+        (np.linspace(0, 1, 30), 0),
         (np.linspace(0, 1, 50), 0),
         ([-30, -0.2, 0, 0.2, 30], 1),
         ([0, 1, 50, 99, 100], 2),
