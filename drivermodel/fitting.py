@@ -1,14 +1,21 @@
-"""The main job, end to end: from a variable's name to a folder of results."""
+"""The main job, end to end: from the name of a variable or a rule base to a folder of results."""
 
+import csv
+import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from drivermodel.base.errors import InputError, InputWarning
-from drivermodel.base.files import PathLike, write_files
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.base.files import PathLike, csv_text, write_files
+from drivermodel.base.model import Model
+from drivermodel.fuzzy.rules import RuleBase
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
+from drivermodel.io.models import load
 from drivermodel.io.variables import load_variable
-from drivermodel.mapping.fits import fit_variable
+from drivermodel.mapping.corners import why_no_net
+from drivermodel.mapping.fits import fit_rules, fit_variable
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.mapping.plan import Plan
 from drivermodel.mapping.settings import Settings
@@ -17,9 +24,12 @@ from drivermodel.neural.run import Run
 from drivermodel.neural.trainers import Trainer
 from drivermodel.neural.training import Progress
 
+_FIGURES = ("error", "mapping", "surface")
+_MOST_PANELS = 8
+
 
 def fit(
-    variable: Variable | PathLike = "yaw_rate",
+    variable: Variable | RuleBase | PathLike = "yaw_rate",
     *,
     trainer: Trainer | str | None = None,
     hidden: Sequence[int] | int | None = None,
@@ -35,56 +45,133 @@ def fit(
     start: Mapping | Network | None = None,
     progress: Progress | None = None,
     **options: float,
-) -> Mapping:
-    """Train a net to stand in for a variable, a preset's name or a variable file.
+) -> Any:
+    """Train a net to stand in for a variable, or put one behind each input of a rule base.
 
-    Without a ``trainer`` this is the refined fit, which stops once its worst error is proved to be
-    within ``tolerance``. With one, it runs exactly that trainer on even samples, as the paper did.
-    ``Settings`` lists all settings. ``start`` continues from an earlier net. Ctrl-C raises
-    ``FitInterrupted``, with the mapping so far.
+    A variable gives a ``Mapping``, and a rule base a ``RuleBase``. Either may be named by its file,
+    and a preset by its name. Ctrl-C raises ``FitInterrupted``, with the mapping so far.
 
-    >>> fit("yaw_rate", hidden=(20, 7), seed=0).worst_error <= 0.002
+    ==========  ===================================================================================
+    trainer     A trainer or its name, run exactly, on even samples, as in the paper. Its
+                ``options``, such as ``lr``, are keywords too. Default: the refined fit.
+    hidden      Neurons in each hidden layer. Default: follows the terms; (20, 7) for the paper's.
+    transfers   A transfer function for each layer. Default: tansig, and purelin outputs.
+    cascade     Whether each layer also reads the input and all earlier layers.
+    init        "nguyen-widrow" (default), "uniform", or "corners" (the refined fit's default).
+    samples     Even samples: 101. The refined fit adds these to its own, and by default none.
+    noise       The standard deviation of Gaussian noise on the targets.
+    epochs      At most this many: 1000, or 5000 over all rounds of the refined fit.
+    goal        The mse to stop at: 1e-5. The refined fit meets yours as well as its tolerance.
+    tolerance   The worst error that the refined fit must prove: 0.001.
+    seed        Covers the initial weights, the noise and the order of samples.
+    start       An earlier net to continue from.
+    progress    A function that is told the epoch and its mse as training goes on.
+    ==========  ===================================================================================
+
+    >>> fit("yaw_rate", hidden=(20, 7), seed=0).worst_error <= 0.001
     True
     """
     settings = Settings(
         trainer, hidden, transfers, cascade, init, samples, noise, epochs, goal, tolerance, seed
     ).with_options(options)
-    variable, network = load_variable(variable), getattr(start, "network", start)
-    plan = Plan.for_variable(settings, variable, network)
-    mapping = fit_variable(variable, plan, network, progress)
-    if mapping.caution:
-        advice = "allow more `epochs=`" if plan.refined else "leave out `trainer=`"
-        warnings.warn(f"{mapping.caution}; {advice}", InputWarning, stacklevel=2)
-    return mapping
+    subject = variable if isinstance(variable, Model) else load_subject(variable)
+    model = fit_model(subject, settings, start, progress)
+    for remark in remarks(model, settings):
+        warnings.warn(remark, InputWarning, stacklevel=2)
+    return model
+
+
+def load_subject(spec: PathLike, encoding: str | None = None) -> Model:
+    """What is to be fitted. Any name but a model's is taken for a variable's."""
+    is_model = Path(spec).suffix.lower() in (".fis", ".json") or Path(spec, "model.json").exists()
+    return load(spec, encoding=encoding) if is_model else load_variable(spec)
+
+
+def fit_model(
+    subject: Model, settings: Settings, start: Model | None, progress: Progress | None
+) -> Mapping | RuleBase:
+    """What ``fit`` does, without its warnings."""
+    network = start.network if isinstance(start, Mapping) else start
+    if not isinstance(network, Network | None):
+        raise InputError(f"`start=` needs one net or a mapping, not {start!r:.80}")
+    if isinstance(subject, Fuzzifier):
+        plan = Plan.for_variable(settings, subject.variable, network)
+        return fit_variable(subject.variable, plan, network, progress)
+    if not isinstance(subject, RuleBase):
+        raise InputError(f"fit needs a variable or a rule base, not {subject!r:.80}")
+    if network:
+        raise InputError("`start=` continues one net, so fit one input of the rules with it")
+    return fit_rules(subject, settings, progress)
+
+
+def remarks(model: Mapping | RuleBase, settings: Settings) -> list[str]:
+    """What a user must be told of a fresh fit: unreliable nets, and inputs that got none."""
+    advice = "try another seed, or leave out `trainer=` for the refined fit"
+    if settings.trainer is None:
+        advice = "allow more epochs or neurons, or use the exact terms"
+    reasons = filter(None, map(why_no_net, model.inputs))
+    kept = [f"an input keeps its exact terms, because {reason}" for reason in reasons]
+    return [f"{model.caution}; {advice}", *kept] if model.caution else kept
+
+
+def runs_of(model: Mapping | RuleBase) -> list[tuple[Mapping, Run]]:
+    """Each net of a fresh fit, with its history."""
+    nets = [net for net in getattr(model, "nets", [model]) if isinstance(net, Mapping)]
+    runs = [(net, net.run) for net in nets if net.run]
+    if len(runs) < len(nets):
+        raise InputError("a loaded model has no history to write; use its save method")
+    return runs
+
+
+def file_names() -> list[str]:
+    """Every file that ``save_fit`` may write or remove."""
+    from drivermodel.plots import FORMATS
+
+    figures = [f"{name}.{form}" for name in _FIGURES for form in FORMATS]
+    return ["model.json", "history.csv", *figures]
 
 
 def save_fit(
-    mapping: Mapping, folder: PathLike, *, format: str = "png", lang: str | None = None
+    mapping: Mapping | RuleBase, folder: PathLike, *, format: str = "png", lang: str | None = None
 ) -> list[Path]:
-    """Write a fresh fit's model file, its two figures and its history, all or none.
+    """Write a fresh fit's model file, its figures and its history, all or none.
 
     Figures that the folder holds in other formats are drawn anew too, so that none is stale.
     """
     from drivermodel import plots
 
-    run = mapping.run
-    if run is None:
-        raise InputError("a loaded mapping has no history to write; use mapping.save")
+    runs, is_rules = runs_of(mapping), isinstance(mapping, RuleBase)
+    nets = [net for net, _ in runs]
+    outputs = [output.name for output in mapping.outputs] if is_rules else []
+    panels: dict[str, tuple[Any, Sequence[Any], float]] = {
+        "error": (plots.error, nets, 3.6),
+        "mapping": (plots.mapping, nets, 4.6),
+        "surface": (lambda output, ax: plots.surface(mapping, ax, output), outputs, 4.2),
+    }
+    earlier = file_names() if Path(folder, "model.json").exists() else []
+    contents: dict[str, str | bytes | None] = dict.fromkeys(earlier)  # or they would be stale
+    contents |= {"model.json": mapping.to_json(), "history.csv": _history_csv(runs, is_rules)}
     with plots.style(lang):
-        errors, memberships = plots.figure(), plots.figure(height=4.6)
-        plots.error(run, errors.add_subplot())
-        plots.mapping(mapping, memberships.add_subplot())
-        figures = {
-            f"{name}.{form}": plots.render(figure, form)
-            for name, figure in (("error", errors), ("mapping", memberships))
-            for form in dict.fromkeys([format, *plots.FORMATS])
-            if form == format or Path(folder, f"{name}.{form}").exists()
-        }
-    texts = {"model.json": mapping.to_json(), "history.csv": _history_csv(run)}
-    return write_files(folder, {**texts, **figures})
+        for name, (draw, subjects, height) in panels.items():
+            if not (shown := subjects[:_MOST_PANELS]):
+                continue
+            figure = plots.figure(height=height * len(shown))
+            for subject, ax in zip(shown, plots.panels(figure, len(shown), 1), strict=True):
+                draw(subject, ax)
+                if is_rules and name == "error":
+                    ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(subject.name)}")
+            for form in dict.fromkeys([format, *plots.FORMATS]):
+                if form == format or Path(folder, f"{name}.{form}").exists():
+                    contents[f"{name}.{form}"] = plots.render(figure, form)
+    return write_files(folder, contents)
 
 
-def _history_csv(run: Run) -> str:
-    curves = run.errors.tolist(), run.gradients.tolist(), run.rates.tolist()
-    rows = map("{},{!r},{!r},{!r}\n".format, range(run.epochs + 1), *curves)
-    return "epoch,error,gradient,rate\n" + "".join(rows)
+def _history_csv(runs: list[tuple[Mapping, Run]], named: bool) -> str:
+    """A row for each epoch. For a rule base, each row ends with the name of its input."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(["epoch", "error", "gradient", "rate"] + ["input"] * named)
+    for net, run in runs:
+        curves = run.errors.tolist(), run.gradients.tolist(), run.rates.tolist()
+        names = [[csv_text(net.name)] * len(run.errors)] * named
+        writer.writerows(zip(range(len(run.errors)), *curves, *names, strict=True))
+    return text.getvalue()

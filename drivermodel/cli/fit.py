@@ -7,24 +7,26 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import drivermodel as dm
-from drivermodel.base.errors import InputError, rounded_up
+from drivermodel.base.errors import InputError
 from drivermodel.base.files import require_writable, unused_path
 from drivermodel.cli.figures import FigureFormat, draws
 from drivermodel.cli.terminal import (
     INTERRUPTED,
     MISSED,
     AsJson,
+    Encoding,
+    in_options,
+    print_facts,
     print_json,
     progress_bar,
     warn,
 )
 
 if TYPE_CHECKING:
-    from drivermodel import Mapping, Network, Run, Trainer, Variable
+    from drivermodel import Mapping, Model, RuleBase, Run, Trainer
 
 #: Without --tolerance, a refined fit that ends above this has missed.
 USABLE_ERROR = 0.01
-ALARMING_ERROR = 0.1
 
 
 def _option(metavar: str, help: str, *names: str) -> Any:
@@ -34,7 +36,8 @@ def _option(metavar: str, help: str, *names: str) -> Any:
 @draws
 def fit(
     variable: Annotated[
-        str | None, typer.Argument(help="A preset (default: yaw_rate), variable file or .fis file.")
+        str | None,
+        typer.Argument(help="A preset (default: yaw_rate), variable file, .fis file or model."),
     ] = None,
     hidden: Annotated[str | None, _option("20,7", "Neurons in each hidden layer.")] = None,
     trainer: Annotated[
@@ -48,7 +51,7 @@ def fit(
     span: Annotated[
         tuple[float, float] | None, _option("LOW HIGH", "Stretch to this range.", "--range")
     ] = None,
-    tolerance: Annotated[float | None, _option("E", "Worst error allowed (0.002).")] = None,
+    tolerance: Annotated[float | None, _option("E", "Worst error allowed (0.001).")] = None,
     samples: Annotated[float | None, _option("N", "Even samples (101 with --trainer).")] = None,
     epochs: Annotated[float | None, _option("N", "Epoch limit (1000 with --trainer).")] = None,
     goal: Annotated[float | None, _option("E", "Goal for the mse (1e-5 with --trainer).")] = None,
@@ -59,77 +62,82 @@ def fit(
         str | None, _option("tansig,tansig,purelin", "Each layer's transfer function.")
     ] = None,
     start: Annotated[Path | None, _option("MODEL", "Continue from this model's net.")] = None,
-    fis_input: Annotated[str | None, _option("NAME", "The .fis input to fit.", "--input")] = None,
+    fis_input: Annotated[str | None, _option("NAME", "Fit only this input.", "--input")] = None,
+    encoding: Encoding = None,
     format: FigureFormat = "png",
 ) -> None:
-    """Train a net on a variable, bound its error, and draw it."""
-    from drivermodel.mapping.plan import Plan
+    """Train a net on a variable, or on each input of a rule base, and prove its error."""
+    from drivermodel import fitting
+    from drivermodel.mapping.plan import NAMED_DEFAULTS, REFINED_DEFAULTS
 
     earlier = dm.load(start) if start else None
-    if not isinstance(earlier, dm.Mapping | dm.Network | None):
-        raise InputError(f"{start} holds no net to start from")
-    target = _variable(variable, fis_input, earlier).respaced(terms, *(span or ()))
-    settings: dict[str, Any] = {
-        "trainer": _trainer(trainer, options or []),
-        "hidden": None if hidden is None else [_number("--hidden", n) for n in _split(hidden)],
-        "transfers": None if transfers is None else _split(transfers),
-        "samples": samples,
-        "epochs": epochs,
-        "goal": goal,
-        "tolerance": tolerance,
-        "seed": seed,
-    }
-    plan = Plan.for_variable(dm.Settings(**settings), target, getattr(earlier, "network", earlier))
-    require_writable(out or Path())
+    if variable and variable.isdecimal() and not Path(variable).exists():
+        raise InputError(f'"{variable}" is no variable; put commas between sizes: --hidden 20,7')
+    if variable is None and isinstance(earlier, dm.Mapping):
+        subject: Model = earlier
+    else:
+        subject = fitting.load_subject("yaw_rate" if variable is None else variable, encoding)
+    subject = _narrowed(subject, fis_input, terms, span)
+    settings = dm.Settings(
+        trainer=_trainer(trainer, options or []),
+        hidden=None if hidden is None else [_number("--hidden", n) for n in _split(hidden)],
+        transfers=None if transfers is None else _split(transfers),
+        samples=samples,  # type: ignore[arg-type]  # floats, so that 1e6 can be typed
+        epochs=epochs,  # type: ignore[arg-type]
+        goal=goal,
+        tolerance=tolerance,
+        seed=seed,
+    )
+    require_writable(out or Path(), fitting.file_names() if out else ())
 
+    most = settings.epochs or (NAMED_DEFAULTS if settings.trainer else REFINED_DEFAULTS)["epochs"]
     with progress_bar("training") as show:
         try:
-            mapping = dm.fit(
-                target,
-                start=earlier,
-                progress=lambda epoch, error: show(epoch, plan.epochs or 0, f"mse {error:.3g}"),
-                **settings,
+            model = fitting.fit_model(
+                subject, settings, earlier, lambda epoch, mse: show(epoch, most, f"mse {mse:.3g}")
             )
         except dm.FitInterrupted as interruption:
-            mapping = interruption.mapping
-    assert mapping.run is not None
+            if isinstance(subject, dm.RuleBase):  # of which one net alone is no result
+                raise KeyboardInterrupt from None
+            model = interruption.mapping
 
-    limit = tolerance or (USABLE_ERROR if plan.refined else None)
-    home = out or unused_path("fit")
+    runs, home = fitting.runs_of(model), out or unused_path("fit")
+    limit = tolerance or (None if settings.trainer else USABLE_ERROR)
     try:
-        failure = _failure(mapping, mapping.run, limit)
+        failure = next(filter(None, (_failure(net, run, limit) for net, run in runs)), None)
         if failure != "interrupted":  # whose figures would keep the user waiting
-            files = dm.save_fit(mapping, _folder(home, failure), format=format)
+            files = dm.save_fit(model, _folder(home, failure), format=format)
     except KeyboardInterrupt:
         failure = "interrupted"
     if failure == "interrupted":
         files = [_folder(home, failure) / "model.json"]
-        mapping.save(files[0])
-    _report(mapping, mapping.run, files, as_json)
+        model.save(files[0])
+
+    for remark in fitting.remarks(model, settings):
+        warn(remark) if as_json else print(f"warning: {in_options(remark)}")
+    if as_json:
+        print_json(_figures(model, runs, seed) | {"files": [str(path) for path in files]})
+    else:
+        print_facts(model.facts() | {"wrote": ", ".join(map(str, files))})
     if failure == "missed":
         print(f"missed: the worst error is above {limit:g}", file=sys.stderr)
     if failure:
         raise typer.Exit(INTERRUPTED if failure == "interrupted" else MISSED)
 
 
-def _variable(
-    source: str | None, fis_input: str | None, earlier: "Mapping | Network | None"
-) -> "Variable":
-    if source and source.isdecimal() and not Path(source).exists():
-        raise InputError(
-            f'"{source}" is no variable; put commas between sizes, as in --hidden 20,7'
-        )
-    if source and Path(source).suffix.lower() == ".fis":
-        rules = dm.read_fis(source)
-        if fis_input is None and len(rules.inputs) > 1:
-            names = ", ".join(f'"{variable.name}"' for variable in rules.inputs)
-            raise InputError(f"{source} has the inputs {names}; choose one with --input")
-        return rules.inputs[0] if fis_input is None else rules.input(fis_input)
-    if fis_input is not None:
-        raise InputError("--input chooses an input of a .fis file, but none is given")
-    if source is None and isinstance(earlier, dm.Mapping):
-        return earlier.variable
-    return dm.load_variable("yaw_rate" if source is None else source)
+def _narrowed(
+    subject: "Model", name: str | None, terms: int | None, span: tuple[float, float] | None
+) -> "Model":
+    """The subject as ``--input``, ``--terms`` and ``--range`` change it."""
+    if name is not None:
+        if not isinstance(subject, dm.RuleBase):
+            raise InputError("--input chooses an input of a rule base, such as a .fis file")
+        subject = subject.input(name)
+    if isinstance(subject, dm.Variable | dm.Mapping):
+        return subject.variable.respaced(terms, *(span or ()))
+    if terms is not None or span:
+        raise InputError("--terms and --range change one variable; choose it with --input")
+    return subject
 
 
 def _trainer(name: str | None, assignments: list[str]) -> "Trainer | str | None":
@@ -151,7 +159,7 @@ def _split(text: str) -> list[str]:
     return text.strip("[]{}() ").replace(",", " ").split()
 
 
-def _number(option: str, text: str) -> float:
+def _number(option: str, text: str) -> Any:
     try:
         return int(text) if text.isdecimal() else float(text)
     except ValueError:
@@ -169,45 +177,22 @@ def _folder(home: Path, failure: str | None) -> Path:
     return unused_path(str(home / failure)) if failure and (home / "model.json").exists() else home
 
 
-def _report(mapping: "Mapping", run: "Run", files: list[Path], as_json: bool) -> None:
-    variable = mapping.variable
-    unit = f" {variable.unit}" if variable.unit else ""
-    worst, alarm = rounded_up(mapping.worst_error), None
-    if mapping.worst_error > ALARMING_ERROR:
-        alarm = f"this net is unreliable: a membership is off by up to {worst}"
-        if run.trainer != "refined":
-            alarm += "; try another seed, or leave out --trainer for the refined fit"
-    if as_json:
-        if alarm:
-            warn(alarm)
-        print_json(
-            {
-                "variable": variable.name,
-                "unit": variable.unit,
-                "sizes": mapping.network.sizes,
-                "trainer": run.trainer,
-                "seed": mapping.origin.settings.seed if mapping.origin else None,
-                "stop": run.stop.value,
-                "message": run.message,
-                "epochs": run.epochs,
-                "error": run.error,
-                "worst_error": mapping.worst_error,
-                "worst_at": mapping.worst_at,
-                "worst_term": mapping.worst_term,
-                "seconds": run.seconds,
-                "files": [str(path) for path in files],
-            }
-        )
-        return
-    if alarm:
-        print(f"warning: {alarm}")
-    print(
-        f"{variable.name}: {len(variable.terms)} terms from {variable.low:g} to "
-        f"{variable.high:g}{unit}; net {mapping.network}; trainer {run.trainer}",
-        run.message,
-        f"training mse {run.error:.3g}, after {run.seconds:.2g} s",
-        f"worst error  {worst}, proved over the whole range; "
-        f"in {mapping.worst_term} at {mapping.worst_at:.4g}{unit}",
-        f"wrote {', '.join(map(str, files))}",
-        sep="\n",
-    )
+def _figures(
+    model: "Mapping | RuleBase", runs: "list[tuple[Mapping, Run]]", seed: int
+) -> dict[str, Any]:
+    """The summary for ``--json``."""
+    nets: list[dict[str, Any]] = [
+        {"variable": net.name, "unit": net.variable.unit, "sizes": net.network.sizes, "seed": seed}
+        | {k: getattr(run, k) for k in ("trainer", "stop", "message", "epochs", "error", "seconds")}
+        | {k: getattr(net, k) for k in ("worst_error", "worst_at", "worst_term")}
+        for net, run in runs
+    ]
+    if isinstance(model, dm.Mapping):
+        return nets[0]
+    return {
+        "name": model.name,
+        "nets": nets,
+        "exact_inputs": [one.name for one in model.fuzzifiers if isinstance(one, dm.Variable)],
+        "shifts": [shift._asdict() | {"proved": False} for shift in model.shifts],
+        "holes": [hole._asdict() for hole in model.holes],
+    }

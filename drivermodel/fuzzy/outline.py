@@ -1,8 +1,11 @@
 """Tracing a variable's terms with straight lines: where to sample, and how far off that is."""
 
+import functools
+
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 
 
@@ -24,14 +27,22 @@ def outline(variable: Variable, points: int) -> Floats:
 def chord_gap(variable: Variable, starts: Floats, ends: Floats) -> Floats:
     """How far each term can stray from its chord, over intervals that hold no knot.
 
-    There a term is convex or concave, and so strays at most twice as far as it does in the middle;
-    or else it obeys its ``curvature``.
+    There a term is convex or concave, and so strays at most twice as far as it does in the middle.
+    Or else it combines two such parts. It then strays as far as both together, and the product of
+    their chords adds a parabola.
     """
     middles = starts + (ends - starts) / 2
-    left, middle, right = variable([starts, middles, ends])
-    width = (ends - starts)[:, None]
+    left, middle, right = np.stack([part([starts, middles, ends]) for part in _parts(variable)], 1)
     with np.errstate(all="ignore"):  # between neighbouring floats there is no middle, and no gap
-        share = (middles - starts)[:, None] / width
-        gap = np.abs(left + share * (right - left) - middle) / np.minimum(share, 1 - share)
-        gap += np.array([term.curvature for term in variable.terms]) * width**2 / 8
+        share = ((middles - starts) / (ends - starts))[:, None]
+        gaps = np.abs(left + share * (right - left) - middle) / np.minimum(share, 1 - share)
+    gap = gaps.sum(axis=0) + np.abs(right - left).prod(axis=0) / 4
     return np.where((share > 0) & (share < 1), np.fmin(gap, 1.0), 0.0)
+
+
+@functools.lru_cache(maxsize=8)
+def _parts(variable: Variable) -> list[Variable]:
+    """The first part of each term, and the second. For a simple term that is a constant."""
+    constant = Term("", "sigmf", (0, 0))
+    pairs = [term.parts or (term, constant) for term in variable.terms]
+    return [Variable("", variable.low, variable.high, [pair[k] for pair in pairs]) for k in (0, 1)]

@@ -37,7 +37,8 @@ def prove_worst_error(variable: Variable, network: Network) -> WorstError:
     """Bound the error of the mapping that is made of these two."""
     edges = np.union1d(np.linspace(variable.low, variable.high, _FIRST_CELLS + 1), variable.knots)
     neurons = sum(network.sizes)
-    batch, budget = max(_PIECES, _BATCH // neurons), _BUDGET // neurons
+    # However wide the net, a batch is worth a call, and each first cell can be split some times.
+    batch, budget = max(32, _BATCH // neurons), max(_BUDGET // neurons, 100 * len(edges))
     measured, bound, queue = WorstError(-1.0, variable.low, ""), 0.0, _Queue(batch)
     queue.add(np.column_stack([edges[:-1], edges[1:]]), np.ones(len(edges) - 1))
     for cells in queue:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.errors import InputError
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.neural.network import Network
+from drivermodel.neural.transfer import TRANSFERS
 
 _NEURONS_PER_CORNER, _NEURONS_PER_BEND = 4, 1.5
 # A knot's gentlest neuron spans a gap beside it. A corner's steepest one is so narrow
@@ -16,18 +16,23 @@ _GENTLEST, _STEEPEST = 1.5, 100.0
 _JITTER = 0.25  # on each slope and place, so that seeds differ
 
 
-def require_continuous(variable: Variable) -> None:
-    """Refuse a variable that no net can be fitted to."""
-    if not variable.terms:
-        raise InputError(f'"{variable.name}" has no terms to fit')
+def why_no_net(variable: Variable) -> str | None:
+    """Why no net can stand in for this variable, if there is a reason."""
     for k, term in enumerate(variable.terms):
         for edge in term.vertical_sides:
             around = np.nextafter(edge, [-np.inf, edge, np.inf])
             if np.ptp(variable(np.clip(around, variable.low, variable.high))[:, k]) > 1e-6:
-                raise InputError(
+                return (
                     f'term "{term.name}" of "{variable.name}" has a vertical side at {edge:g}, '
-                    "inside the range; no continuous net can follow a jump, so give it some width"
+                    "inside the range; a net can follow it only if you give it some width"
                 )
+    return None if variable.terms else f'"{variable.name}" has no terms to fit'
+
+
+def is_the_papers(variable: Variable) -> bool:
+    """Whether these are seven even triangles, over any range."""
+    values, even = np.linspace(variable.low, variable.high, 25), variable.respaced(7)
+    return len(variable.terms) == 7 and np.allclose(variable(values), even(values))
 
 
 def default_hidden(variable: Variable) -> tuple[int, int]:
@@ -55,10 +60,16 @@ def at_corners(network: Network, variable: Variable, rng: np.random.Generator) -
     weights = gentlest * (steepest / gentlest) ** (rank / np.maximum(count - 1, 1))
     weights *= rng.lognormal(0, _JITTER, len(knot))
     biases = rng.normal(0, _JITTER, len(knot)) - weights * places[knot]
-    if network.transfers[0] == "poslin":  # it has a corner of its own, so its slope is free
+    if corners := TRANSFERS[network.transfers[0]].corners:  # its own corner frees its slope
         weights = rng.choice([-1.0, 1.0], len(knot)) * gentlest
-        biases = -weights * places[knot]
+        biases = corners[0] - weights * places[knot]
     return Network([(weights[:, None], biases), *later], network.transfers, network.cascade)
+
+
+def distinct_knots(variable: Variable) -> Floats:
+    """The knots, without those that differ from the one before only by rounding."""
+    knots = variable.knots
+    return knots[np.diff(knots, prepend=-np.inf) > 1e-9 * (variable.high - variable.low)]
 
 
 def _knots(variable: Variable) -> tuple[Floats, Floats, Floats]:
@@ -67,8 +78,7 @@ def _knots(variable: Variable) -> tuple[Floats, Floats, Floats]:
     A corner has the wider of its gaps. A smooth bend has the narrower, unless that is narrow by
     chance, and a change of 0.
     """
-    knots, span = variable.knots, variable.high - variable.low
-    knots = knots[np.diff(knots, prepend=-np.inf) > 1e-9 * span]  # not those apart by rounding only
+    knots, span = distinct_knots(variable), variable.high - variable.low
     inner = knots[1:-1]
     narrow, wide = np.sort([inner - knots[:-2], knots[2:] - inner], axis=0)
     h = 1e-4 * narrow

@@ -1,9 +1,10 @@
 """A mapping: a variable, and the net that was trained to stand in for it."""
 
+import copy
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from drivermodel.base.errors import InputError, rounded_up
 from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 from drivermodel.mapping.bound import WorstError, prove_worst_error
-from drivermodel.mapping.settings import Settings
+from drivermodel.mapping.settings import REFINED, Settings
 from drivermodel.neural.network import Network, outputs_for
 from drivermodel.neural.run import Run, Stop
 from drivermodel.neural.trainers import Trainer
@@ -37,8 +38,9 @@ class Origin:
         """The plain data of a model file, without the settings that the net itself shows."""
         chosen = self.settings
         keys = ("init", "samples", "noise", "epochs", "goal", "tolerance", "seed")
-        options = chosen.trainer.options if isinstance(chosen.trainer, Trainer) else {}
-        settings = {"trainer": chosen.trainer_name, "options": options}
+        settings: dict[str, Any] = {"trainer": REFINED, "options": {}}
+        if isinstance(chosen.trainer, Trainer):
+            settings = {"trainer": chosen.trainer.name, "options": chosen.trainer.options}
         return {
             "settings": settings | {key: getattr(chosen, key) for key in keys},
             "continued": self.continued,
@@ -84,6 +86,12 @@ class Mapping(Fuzzifier, StoredModel):
     def compute(self, rows: Floats) -> Floats:
         return outputs_for(self.network, rows, self._limits)
 
+    def with_history(self, run: Run, origin: Origin) -> Self:
+        """A copy that says how it was fitted, and need not prove its worst error again."""
+        other = copy.copy(self)
+        vars(other).update(run=run, origin=origin)
+        return other
+
     def raw(self, values: Values) -> Floats:
         """The net's own outputs, not held within [0, 1], as the paper draws them."""
         x = take(self.inputs, values)
@@ -125,7 +133,11 @@ class Mapping(Fuzzifier, StoredModel):
     def facts(self) -> dict[str, str]:
         where = f"in {self.worst_term} at {self.worst_at:.4g} {self.variable.unit or ''}".rstrip()
         worst = f"{rounded_up(self.worst_error)}, proved over the whole range; {where}"
-        return super().facts() | {"net": str(self.network), "worst error": worst}
+        facts = super().facts() | {"net": str(self.network)}
+        if run := self.run:
+            facts["training"] = f"{run.trainer}; mse {run.error:.3g}, after {run.seconds:.2g} s"
+            facts["stop"] = run.message
+        return facts | {"worst error": worst}
 
     def content(self) -> dict[str, Any]:
         net = self.network.content()

@@ -1,5 +1,6 @@
 """A plan: settings with every default decided. Python, the command and studies all run one."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -9,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.errors import InputError
+from drivermodel.base.errors import InputError, require_count
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.mapping.corners import default_hidden, require_continuous
+from drivermodel.mapping.corners import default_hidden, is_the_papers, why_no_net
+from drivermodel.mapping.ladders import ladder_neurons, suit_ladders
 from drivermodel.mapping.settings import CORNERS, REFINED, Settings
 from drivermodel.neural.layout import lay_out
 from drivermodel.neural.network import Network, checked_shape
@@ -20,20 +22,21 @@ from drivermodel.neural.trainers import Geodesic, LevenbergMarquardt, Trainer
 from drivermodel.neural.training import Progress, train
 
 MAX_TARGETS = 100_000_000
-_NAMED_DEFAULTS = {"init": "nguyen-widrow", "epochs": 1000, "goal": 1e-5}
-_REFINED_DEFAULTS = {"trainer": Geodesic(), "init": CORNERS, "epochs": 5000, "tolerance": 0.002}
+#: The most terms and first-layer neurons of a net that is solved.
+MAX_SOLVED_TERMS, MAX_SOLVED_NEURONS = 100, 8000
+#: The refined fit's default tolerance, which is the tightest that the paper's net surely meets.
+TOLERANCE = 0.001
+NAMED_DEFAULTS: dict[str, Any] = {"init": "nguyen-widrow", "epochs": 1000, "goal": 1e-5}
+REFINED_DEFAULTS = {"trainer": Geodesic(), "init": CORNERS, "epochs": 5000, "tolerance": TOLERANCE}
+_ROOMY = 0.55  # with this share of the neurons that ladders need, they beat the other start
 #: Independent random streams of one seed, beside the one that draws the first weights.
 NOISE, STARTS, SPLIT = 1, 2, 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """All that a fit will do, checked to be possible. ``Settings`` explains the fields."""
+    """All that a fit will do, checked to be possible. ``help(fit)`` explains the settings."""
 
-    #: Whether this is the refined fit, which uses ``trainer`` in rounds.
-    refined: bool
-    #: Whether the fit may add neurons, so that ``hidden`` is only where it starts.
-    widens: bool = False
     trainer: Trainer
     hidden: tuple[int, ...]
     transfers: tuple[str, ...]
@@ -45,14 +48,21 @@ class Plan:
     goal: float = math.inf
     tolerance: float = math.inf
     seed: int
+    #: Whether this is the refined fit, and which of its steps it takes: solving a net that stands
+    #: on ladders, adding neurons to ``hidden``, and training all weights with ``trainer``.
+    refined: bool
+    solves: bool = False
+    widens: bool = False
+    trains: bool = True
 
     @classmethod
     def for_variable(
         cls, settings: Settings, variable: Variable, start: Network | None = None
     ) -> Self:
         """The plan for a net that stands in for ``variable``; ``start`` sets its shape."""
-        require_continuous(variable)
-        terms = len(variable.terms)
+        if reason := why_no_net(variable):
+            raise InputError(reason)
+        terms, may_widen = len(variable.terms), settings.hidden is None
         if (settings.samples or 0) * terms > MAX_TARGETS:
             raise InputError(
                 f"{settings.samples:,} samples of {terms} terms are past the limit of "
@@ -60,27 +70,63 @@ class Plan:
             )
         if start is not None:
             settings = replace(settings, **_shape_of(start, settings))
-        defaults = _NAMED_DEFAULTS | {"samples": 101} if settings.trainer else _REFINED_DEFAULTS
-        return cls._of(settings, defaults | {"hidden": default_hidden(variable)}, 1, terms)
+        defaults = NAMED_DEFAULTS | {"samples": 101} if settings.trainer else REFINED_DEFAULTS
+        plan = cls._filled(settings, defaults | {"hidden": default_hidden(variable)})
+        if plan.refined and plan.init == CORNERS and suit_ladders(plan.transfers):
+            plan = plan._on_ladders(settings, variable, may_widen)
+        return plan._checked(1, terms)
 
     @classmethod
     def for_samples(cls, settings: Settings, inputs: int, outputs: int) -> Self:
         """The plan for a user's own samples, with that many columns."""
         if settings.trainer is None or settings.init == CORNERS:
             raise InputError(f'the refined fit and "{CORNERS}" need a variable, not x and t')
-        return cls._of(settings, _NAMED_DEFAULTS | {"hidden": (10,)}, inputs, outputs)
+        return cls._filled(settings, NAMED_DEFAULTS | {"hidden": (10,)})._checked(inputs, outputs)
 
     @classmethod
-    def _of(cls, settings: Settings, defaults: dict[str, Any], inputs: int, outputs: int) -> Self:
+    def _filled(cls, settings: Settings, defaults: dict[str, Any]) -> Self:
         chosen = defaults | {name: x for name, x in vars(settings).items() if x is not None}
         chosen.setdefault("transfers", ("tansig",) * len(chosen["hidden"]) + ("purelin",))
-        plan = cls(refined=settings.trainer is None, **chosen)
-        shape = checked_shape([inputs, *plan.hidden, outputs], plan.transfers, plan.cascade)
-        if isinstance(plan.trainer, LevenbergMarquardt):
+        return cls(refined=settings.trainer is None, **chosen)
+
+    def _on_ladders(self, asked: Settings, variable: Variable, may_widen: bool) -> Self:
+        """This plan with a net that is solved, unless its shape is too tight for that."""
+        terms, plan = len(variable.terms), self
+        if asked.hidden is None:
+            if is_the_papers(variable) and self.aim >= TOLERANCE and len(self.transfers) == 3:
+                return self
+            if terms > MAX_SOLVED_TERMS:
+                raise InputError(
+                    f'"{variable.name}" has {terms} terms, past the limit of {MAX_SOLVED_TERMS} '
+                    "for the refined fit; use fewer, or use the exact terms"
+                )
+            transfers = tuple(asked.transfers or ("tansig", "purelin"))
+            hidden = ladder_neurons(variable, self.aim), *[terms] * (len(transfers) - 2)
+            plan = replace(self, hidden=hidden, transfers=transfers)
+        elif not (
+            min(self.hidden[1:], default=terms) >= terms
+            and _ROOMY * ladder_neurons(variable, self.aim) <= self.hidden[0]
+        ):
+            return self
+        require_count("the first layer's size", plan.hidden[0], 1, MAX_SOLVED_NEURONS)
+        plan = replace(plan, solves=True, widens=may_widen, trains=False)
+        if not may_widen:
+            with contextlib.suppress(InputError):  # a net that is too large to train is only solved
+                return replace(plan, trains=True)._checked(1, terms)
+        return plan
+
+    def _checked(self, inputs: int, outputs: int) -> Self:
+        shape = checked_shape([inputs, *self.hidden, outputs], self.transfers, self.cascade)
+        if self.trains and isinstance(self.trainer, LevenbergMarquardt):
             from drivermodel.neural.marquardt import require_room  # SciPy is slow to import
 
-            require_room(lay_out(*shape, plan.cascade))
-        return plan
+            require_room(lay_out(*shape, self.cascade))
+        return self
+
+    @property
+    def aim(self) -> float:
+        """The worst error that ladders are built for. An mse is about a ninth of its square."""
+        return max(min(self.tolerance, 3 * math.sqrt(self.goal)), self.noise, 1e-5)
 
     @property
     def name(self) -> str:

@@ -1,38 +1,43 @@
-"""The refined fit: train for the worst error, not the mean one.
+"""The refined fit: aim at the worst error, not the mean one.
 
 Classic training can match every sample and still be far off between them, and it spreads its
-effort evenly while the error sits at the corners. So this fit clusters its samples at the knots
-and trains in short rounds. After each it looks between the samples, adds the worst points, and
-shifts weight to the samples that are most wrong, as Lawson's minimax algorithm does. An attempt
-that stalls is followed by a more patient one from new weights.
+effort evenly while the error sits at the corners. So this fit places its neurons and its samples
+at the knots, and works in rounds. After each it looks between the samples for the worst errors.
+
+The first round solves for the later layers. A net that may widen then gains neurons where it is
+wrong, and is solved again. A net of a fixed shape trains all its weights instead, and shifts
+emphasis to the samples that are most wrong, as Lawson's minimax algorithm does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from drivermodel.base.arrays import Floats
+from drivermodel.base.arrays import Floats, Ints
+from drivermodel.base.kernel import clock
 from drivermodel.fuzzy.variable import Variable
+from drivermodel.mapping.ladders import active_inputs, pairs_at, solved
 from drivermodel.mapping.mapping import Mapping, scaled
-from drivermodel.mapping.plan import Plan
-from drivermodel.mapping.settings import REFINED
+from drivermodel.mapping.plan import MAX_SOLVED_NEURONS, Plan
 from drivermodel.neural.network import Network
+from drivermodel.neural.objective import loss_and_gradient
 from drivermodel.neural.run import Interrupted, Run, Stop
 from drivermodel.neural.trainers import Geodesic
 from drivermodel.neural.training import Progress, train
 
 # Where samples lie, as shares of each gap between knots, from either end of it.
 _CLUSTER = np.array([0, 0.005, 0.015, 0.04, 0.1, 0.2, 0.33, 0.45])
-_LOOKOUT = np.concatenate([[0], np.geomspace(1e-4, 0.1, 40), np.linspace(0.11, 0.5, 40)])
+_LOOKS = 4  # points at which the error is measured, from one sample to the next
 _ROUND_EPOCHS = 25
 _NEW_SAMPLES = 12  # at most, in a round
 # An attempt has stalled when this many rounds bring no gain of 10%. Each next one gets two more.
 _PATIENCE, _GAIN = 6, 0.9
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class RefinedRun(Run):
     """All rounds end to end. ``errors`` is the weighted mse on each round's own samples."""
 
@@ -42,17 +47,18 @@ class RefinedRun(Run):
     rounds: Floats = field(repr=False)
 
 
-@dataclass(frozen=True)
-class _Samples:
+class _Samples(NamedTuple):
     values: Floats  # physical, in order
-    noise: Floats
+    targets: Floats
     weights: Floats
 
-    def plus(self, values: Floats, noise: Floats) -> Self:
-        """With more values, each as weighty as its neighbours."""
-        weights = np.append(self.weights, np.interp(values, self.values, self.weights))
-        values, order = np.unique(np.append(self.values, values), return_index=True)
-        return type(self)(values, np.vstack([self.noise, noise])[order], weights[order])
+
+@dataclass
+class _Round:
+    mapping: Mapping
+    history: Floats  # for each epoch: the mse, the gradient's norm and the damping
+    error: float
+    worst: float
 
 
 class RefinedFit:
@@ -65,132 +71,181 @@ class RefinedFit:
         starts: Callable[[int], Network],
         progress: Progress | None,
     ) -> None:
-        self.variable, self.settings, self.starts = variable, plan, starts
-        noisy, settings = plan.noise_source(), plan
-        self.noise = lambda count: noisy(np.zeros((count, len(variable.terms))))
-        self.budget, self.tolerance, self.progress = settings.epochs, settings.tolerance, progress
-        self.lookout = _between_knots(variable, _LOOKOUT)
-        self.runs: list[Run] = []
-        self.worst: list[float] = []  # after each run
-        self.spent = self.attempts = 0
+        self.variable, self.plan, self.starts = variable, plan, starts
+        self.progress, self.noisy = progress or (lambda *_: None), plan.noise_source()
+        self.rounds: list[_Round] = []
+        self.spent, self.attempts = 0, 1
+        self.samples = self._first_samples()
+        self.lookout = _subdivided(self.samples.values)
+        self.errors = np.empty(0)
 
-    def run(self) -> RefinedRun:
-        """Train until the tolerance is proved or the budget is spent; keep the best round's net."""
+    def run(self) -> tuple[Mapping, RefinedRun]:
+        """Go on until the tolerance is proved, or cannot be. Keep the best round's net."""
+        started, stop = clock(), Stop.MIN_GRAD
         try:
-            while not (met := self._attempt()) and self.spent < self.budget:
-                pass
+            for _ in self._all_rounds():
+                if (met := self._meets_tolerance()) or self.spent >= self.plan.epochs:
+                    stop = Stop.GOAL if met else Stop.EPOCHS
+                    break
         except KeyboardInterrupt as interruption:
-            del self.runs[len(self.worst) :]
-            if isinstance(interruption, Interrupted):
-                self._keep(interruption.run)
-            if not self.runs:
+            if not self.rounds:
                 raise
-            raise Interrupted(self._joined(Stop.INTERRUPTED)) from None
-        return self._joined(Stop.GOAL if met else Stop.EPOCHS)
+            if isinstance(interruption, Interrupted):
+                self._keep_trained(interruption.run)
+            stop = Stop.INTERRUPTED
+        return self._result(stop, clock() - started)
 
-    def _attempt(self) -> bool:
-        """Rounds from one start. True if they met the tolerance."""
-        network, trainer = self.starts(self.attempts), Geodesic()
-        patience, first = _PATIENCE + 2 * self.attempts, len(self.runs)
-        self.attempts += 1
-        even = np.linspace(self.variable.low, self.variable.high, self.settings.samples or 0)
-        values = np.union1d(_between_knots(self.variable, _CLUSTER), even)
-        samples = _Samples(values, self.noise(len(values)), np.ones(len(values)))
-        if not self.runs:  # a net that the user brings may be good enough, or never be bettered
-            self._keep(self._train(network, samples, trainer, 0))
-            if self._meets_tolerance(self.runs[0]):
-                return True
-        while True:
-            run = self._train(network, samples, trainer, _ROUND_EPOCHS)
-            self._keep(run)
-            if self._meets_tolerance(run):
-                return True
-            worst = self.worst[first:]
-            stalled = len(worst) > patience and min(worst) > _GAIN * min(worst[:-patience])
-            if stalled or self.spent >= self.budget:
-                return False
+    def _all_rounds(self) -> Iterator[None]:
+        """Pauses after each round, so that ``run`` can judge it."""
+        network = self.starts(0)
+        self._keep_untrained(network)
+        yield  # a net that the user brings may be good enough
+        if self.plan.solves:
+            yield from self._solving(network)
+            network = self.rounds[-1].mapping.network
+        while self.plan.trains:
+            yield from self._training(network)
+            network, self.samples = self.starts(self.attempts), self._first_samples()
+            self.attempts += 1
+
+    def _solving(self, network: Network) -> Iterator[None]:
+        variable, plan, transfer = self.variable, self.plan, self.plan.transfers[0]
+        first = new = np.column_stack(network.layers[0]).T
+        while new.size and first.shape[1] <= MAX_SOLVED_NEURONS and not self._stalled(0, _PATIENCE):
+            span = variable.high - variable.low
+            self._add_samples(variable.low + span * active_inputs(new, transfer))
+            values, targets, _ = self.samples
+            self.lookout = _subdivided(values)
+            shape = replace(plan, hidden=(first.shape[1], *plan.hidden[1:]))
+            blank = shape.new_net([(0, 1)], len(variable.terms))
+            self._keep_untrained(solved(blank, first, scaled(variable, values), targets, plan.aim))
+            self.spent += 1
+            self.progress(self.spent, self.rounds[-1].error)
+            yield
+            new = self._new_neurons() if plan.widens else first[:, :0]
+            first = np.hstack([first, new])
+
+    def _new_neurons(self) -> Floats:
+        """A pair at each peak of the error that is not noise, as wide as the samples are apart."""
+        floor = min(0.9 * self.plan.aim, 0.7 * self.rounds[-1].worst) + 3 * self.plan.noise
+        places = scaled(self.variable, self.lookout[self._peaks(floor, 2 * _LOOKS)])
+        x = scaled(self.variable, self.samples.values)
+        return pairs_at(places, np.interp(places, x, np.gradient(x)), self.plan.transfers[0])
+
+    def _training(self, network: Network) -> Iterator[None]:
+        trainer, since = Geodesic(), len(self.rounds)
+        while not self._stalled(since, _PATIENCE + 2 * (self.attempts - 1)):
+            values, targets, weights = self.samples
+            run = train(
+                network,
+                scaled(self.variable, values),
+                targets,
+                trainer,
+                epochs=min(_ROUND_EPOCHS, self.plan.epochs - self.spent),
+                sample_weight=weights,
+                progress=lambda epoch, error: self.progress(self.spent + epoch, error),
+            )
+            self.spent += max(run.epochs, 1)  # even rounds that stop at once must run out
+            self._keep_trained(run)
+            yield
             network, trainer = run.network, replace(trainer, mu=min(run.rates[-1], 1.0))
-            samples = self._refocused(samples, network)
+            self._refocus(network)
 
-    def _train(self, network: Network, samples: _Samples, trainer: Geodesic, epochs: int) -> Run:
-        spent, report = self.spent, self.progress
-        run = train(
-            network,
-            scaled(self.variable, samples.values),
-            self.variable(samples.values) + samples.noise,
-            trainer,
-            epochs=min(epochs, self.budget - spent),
-            sample_weight=samples.weights,
-            progress=(lambda epoch, error: report(spent + epoch, error)) if report else None,
-        )
-        self.spent += max(run.epochs, min(epochs, 1))  # even rounds that stop at once must run out
-        return run
+    def _stalled(self, since: int, patience: int) -> bool:
+        worst = [one.worst for one in self.rounds[since:]]
+        return len(worst) > patience and min(worst) > _GAIN * min(worst[:-patience])
 
-    def _keep(self, run: Run) -> None:
-        worst = float(self._lookout_errors(run.network).max())
-        self.runs.append(run)
-        self.worst.append(worst)
+    def _first_samples(self) -> _Samples:
+        variable = self.variable
+        left, right = variable.knots[:-1, None], variable.knots[1:, None]
+        values = np.union1d(left + (right - left) * _CLUSTER, right - (right - left) * _CLUSTER)
+        values = np.union1d(values, np.linspace(variable.low, variable.high, self.plan.samples))
+        return _Samples(values, self.noisy(variable(values)), np.ones(len(values)))
 
-    def _lookout_errors(self, network: Network) -> Floats:
-        mapped = Mapping(self.variable, network)(self.lookout)
-        return np.asarray(np.abs(mapped - self.variable(self.lookout)).max(axis=1))
+    def _add_samples(self, more: Floats) -> None:
+        """Each new sample is as weighty as its neighbours."""
+        values, targets, weights = self.samples
+        weights = np.append(weights, np.interp(more, values, weights))
+        targets = np.vstack([targets, self.noisy(self.variable(more))])
+        values, order = np.unique(np.append(values, more), return_index=True)
+        self.samples = _Samples(values, targets[order], weights[order])
 
-    def _meets_tolerance(self, run: Run) -> bool:
-        goal = self.settings.goal
-        if self.worst[-1] > self.tolerance or (goal is not None and run.error > goal):
-            return False
-        mapping = Mapping(self.variable, run.network)
-        self.worst[-1] = mapping.worst_error
-        self.lookout = np.union1d(self.lookout, mapping.worst_at)  # which it may have missed
-        return mapping.worst_error <= self.tolerance
-
-    def _refocused(self, samples: _Samples, network: Network) -> _Samples:
+    def _refocus(self, network: Network) -> None:
         """More weight where the net is most wrong, and new samples where it is worse between."""
-        outputs = network(scaled(self.variable, samples.values))
-        misfit = np.abs(outputs - self.variable(samples.values) - samples.noise).max(axis=1)
-        weights = samples.weights * (misfit / (misfit.max() or 1.0) + 0.1) ** 0.7
-        samples = replace(samples, weights=np.maximum(weights / weights.mean(), 0.02))
+        values, targets, weights = self.samples
+        misfit = np.abs(network(scaled(self.variable, values)) - targets).max(axis=1)
+        weights = weights * (misfit / (misfit.max() or 1.0) + 0.1) ** 0.7
+        self.samples = _Samples(values, targets, np.maximum(weights / weights.mean(), 0.02))
+        seen = 1.3 * np.interp(self.lookout, values, misfit)
+        peaks = self._peaks(np.maximum(seen, 0.8 * self.plan.tolerance), 1)
+        self._add_samples(self.lookout[peaks[:_NEW_SAMPLES]])
 
-        errors = self._lookout_errors(network)
-        is_peak = (errors >= np.roll(errors, 1)) & (errors >= np.roll(errors, -1))
-        unseen = errors > 1.3 * np.interp(self.lookout, samples.values, misfit)
-        peaks = np.flatnonzero(is_peak & unseen & (errors > 0.8 * self.tolerance))
-        values = self.lookout[peaks[np.argsort(-errors[peaks])[:_NEW_SAMPLES]]]
-        return samples.plus(values, self.noise(len(values)))
+    def _peaks(self, floor: Floats | float, apart: int) -> Ints:
+        """The places on the lookout where the error peaks above ``floor``, the worst first."""
+        nearby = sliding_window_view(np.pad(self.errors, apart), 2 * apart + 1).max(axis=1)
+        peaks = np.flatnonzero((self.errors == nearby) & (self.errors > floor))
+        return peaks[np.argsort(-self.errors[peaks])]
 
-    def _joined(self, stop: Stop) -> RefinedRun:
-        runs = self.runs
-        kept = len(runs) - 1 if stop == Stop.GOAL else int(np.argmin(self.worst))
-        ends = np.cumsum([run.epochs for run in runs])
+    def _keep_untrained(self, network: Network) -> None:
+        values, targets, _ = self.samples
+        sse, gradient = loss_and_gradient(network, scaled(self.variable, values), targets, "sse")
+        mse = sse / targets.size
+        self._keep(network, np.array([[mse, np.linalg.norm(gradient) / 2, 0.0]]), mse)
+
+    def _keep_trained(self, run: Run) -> None:
+        history = np.column_stack([run.errors, run.gradients, run.rates])
+        self._keep(run.network, history[1:], run.error)
+
+    def _keep(self, network: Network, history: Floats, error: float) -> None:
+        mapping = Mapping(self.variable, network)
+        self.errors = _errors(mapping, self.lookout)
+        self.rounds.append(_Round(mapping, history, error, float(self.errors.max())))
+
+    def _meets_tolerance(self) -> bool:
+        last = self.rounds[-1]
+        if last.worst > self.plan.tolerance or last.error > self.plan.goal:
+            return False
+        last.worst = last.mapping.worst_error
+        if last.worst > self.plan.tolerance:  # at a place that the lookout may have missed
+            self.lookout = np.union1d(self.lookout, last.mapping.worst_at)
+            self.errors = _errors(last.mapping, self.lookout)
+        return last.worst <= self.plan.tolerance
+
+    def _result(self, stop: Stop, seconds: float) -> tuple[Mapping, RefinedRun]:
+        rounds, tolerance = self.rounds, self.plan.tolerance
+        kept = rounds[-1] if stop == Stop.GOAL else min(rounds, key=lambda one: one.worst)
+        ends = np.cumsum([len(one.history) for one in rounds]) - 1
+        errors, gradients, rates = np.vstack([one.history for one in rounds]).T.copy()
         reason = {
-            Stop.GOAL: f"the worst error is within the tolerance {self.tolerance:g}",
-            Stop.EPOCHS: f"the epoch limit, short of the tolerance {self.tolerance:g}; "
+            Stop.GOAL: f"the worst error is within the tolerance {tolerance:g}",
+            Stop.EPOCHS: f"the epoch limit, short of the tolerance {tolerance:g}; "
             "allow more epochs or more neurons",
+            Stop.MIN_GRAD: f"the worst error no longer falls, short of the tolerance {tolerance:g}",
             Stop.INTERRUPTED: "interrupted; kept the best round's net",
         }[stop]
-
-        def joined(curve: str) -> Floats:
-            later = (getattr(run, curve)[1:] for run in runs)
-            return np.concatenate([getattr(runs[0], curve)[:1], *later])
-
-        return RefinedRun(
-            network=runs[kept].network,
-            error=runs[kept].error,
+        return kept.mapping, RefinedRun(
+            network=kept.mapping.network,
+            error=kept.error,
             stop=stop,
             message=f"stopped at epoch {ends[-1]}: {reason}",
-            trainer=REFINED,
+            trainer=self.plan.name,
             loss="mse",
-            goal=self.settings.settings.goal or 0.0,
-            seconds=sum(run.seconds for run in runs),
-            errors=joined("errors"),
-            gradients=joined("gradients"),
-            rates=joined("rates"),
-            tolerance=self.tolerance,
+            goal=self.plan.settings.goal or 0.0,
+            seconds=seconds,
+            errors=errors,
+            gradients=gradients,
+            rates=rates,
+            tolerance=tolerance,
             attempts=self.attempts,
-            rounds=np.column_stack([ends, self.worst]),
+            rounds=np.column_stack([ends, [one.worst for one in rounds]]),
         )
 
 
-def _between_knots(variable: Variable, shares: Floats) -> Floats:
-    left, right = variable.knots[:-1, None], variable.knots[1:, None]
-    return np.union1d(left + (right - left) * shares, right - (right - left) * shares)
+def _subdivided(values: Floats) -> Floats:
+    steps = np.arange(len(values))
+    return np.unique(np.interp(np.arange(_LOOKS * steps[-1] + 1) / _LOOKS, steps, values))
+
+
+def _errors(mapping: Mapping, values: Floats) -> Floats:
+    """At each value, the error of the term that is most wrong."""
+    return np.asarray(np.abs(mapping(values) - mapping.variable(values)).max(axis=1))

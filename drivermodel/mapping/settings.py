@@ -19,21 +19,7 @@ MAX_SAMPLES = 10_000_000
 
 @dataclass(frozen=True)
 class Settings:
-    """How to fit a net to a variable. ``None`` stands for the default, which depends on the rest.
-
-    ==========  ===================================================================================
-    trainer     A trainer or its name, run exactly, on even samples. Default: the refined fit.
-    hidden      Neurons in each hidden layer. Default: follows the terms; (20, 7) for seven.
-    transfers   A transfer function for each layer. Default: tansig, and purelin outputs.
-    cascade     Whether each layer also reads the input and all earlier layers.
-    init        "nguyen-widrow" (default), "uniform", or "corners" (the refined fit's default).
-    samples     Even samples: 101. The refined fit adds these to its own, and by default none.
-    noise       The standard deviation of Gaussian noise on the targets.
-    epochs      At most this many: 1000, or 5000 over all rounds of the refined fit.
-    goal        The mse to stop at: 1e-5. The refined fit meets it as well as its tolerance.
-    tolerance   The worst error that the refined fit stops at: 0.002.
-    seed        Covers the initial weights, the noise and the order of samples.
-    ==========  ===================================================================================
+    """The settings of ``fit``, which explains them, as a checked value. ``None`` is the default.
 
     >>> Settings(trainer="momentum", hidden=12).trainer
     Momentum(lr=0.01, mc=0.9)
@@ -57,11 +43,6 @@ class Settings:
                 object.__setattr__(self, field.name, _checked(field.name, value))
         if isinstance(self.hidden, tuple) and self.transfers is not None:
             checked_shape([1, *self.hidden, 1], self.transfers, self.cascade)
-
-    @property
-    def trainer_name(self) -> str:
-        """The name of the trainer, or ``"refined"``."""
-        return self.trainer.name if isinstance(self.trainer, Trainer) else REFINED
 
     def with_options(self, options: dict[str, float]) -> Self:
         """These settings, with options of their trainer, such as ``lr``."""

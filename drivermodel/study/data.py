@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 
 from drivermodel.base.arrays import Floats, as_rows
 from drivermodel.base.errors import InputError, require_number
-from drivermodel.classic.samples import pairs
 from drivermodel.mapping.plan import SPLIT, Plan
 from drivermodel.mapping.settings import Settings
 from drivermodel.neural.run import Run
+from drivermodel.neural.samples import pairs
 
 Samples = tuple[Floats, Floats]
 #: Test samples, or the share of all samples to hold out.
@@ -58,12 +58,6 @@ class Data:
     def plan(self, settings: Settings) -> Plan:
         """The plan for these samples. Refuses a run that could not start."""
         return Plan.for_samples(settings, self.x.shape[1], self.t.shape[1])
-
-    def completed(self, settings: Settings) -> Settings:
-        return self.plan(settings).settings
-
-    def train(self, settings: Settings) -> Run:
-        return self.run(self.plan(settings))
 
     def split(self, seed: int) -> tuple[Samples, Samples]:
         """The samples that this seed trains on, and those it is tested on."""

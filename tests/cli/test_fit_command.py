@@ -25,7 +25,7 @@ def test_the_default_fit_writes_its_four_files(cli):
     result = json.loads(done.stdout)
     assert done.returncode == 0
     assert sorted(contents("fit")) == ["error.png", "history.csv", "mapping.png", "model.json"]
-    assert result["worst_error"] == dm.load("fit/model.json").worst_error <= 0.002
+    assert result["worst_error"] == dm.load("fit/model.json").worst_error <= 0.001
     assert len(pd.read_csv("fit/history.csv")) == result["epochs"] + 1
 
 
@@ -50,8 +50,38 @@ def test_options_reach_the_model_file(cli):
 def test_an_input_of_a_fis_file_is_fitted(cli):
     dm.write_fis(dm.STEERING_RULES, "rules.fis")
     name = dm.STEERING_RULES.inputs[1].name
-    assert "--input" in cli("fit", "rules.fis").stderr
+    assert "--input" in cli("fit", "rules.fis", "--terms", 5).stderr
     assert json.loads(cli("fit", "rules.fis", "--input", name, "--json").stdout)["variable"] == name
+
+
+def test_a_whole_controller_is_fitted_and_its_faults_are_named(cli):
+    ends = [dm.Term("near", "trimf", (0, 0, 3)), dm.Term("far", "trimf", (7, 10, 10))]
+    gear = dm.Variable("передача", 0, 5, [dm.Term("low", "trapmf", (0, 0, 2, 2))])
+    brake = dm.SugenoOutput("brake", 0, 1, {"off": 0, "on": 1})
+    sentences = ["if gap is near then brake is on", "if gap is far then brake is off"]
+    rules = dm.RuleBase([dm.Variable("gap", 0, 10, ends), gear], [brake], sentences)
+    Path("rules.fis").write_bytes(dm.fis_text(rules).encode("cp1251"))
+    printed = cli("fit", "rules.fis", "--encoding", "cp1251", "--out", "run").stdout
+    for words in ('"передача" has a vertical side', "measured, not proved", "no rule"):
+        assert words in printed
+    assert {"model.json", "surface.png", "mapping.png", "error.png"} < contents("run").keys()
+    assert set(pd.read_csv("run/history.csv")["input"]) == {"gap"}
+
+    result = json.loads(cli("fit", "run", "--tolerance", 2e-4, "--json").stdout)
+    (net,) = dm.load("fit").nets
+    assert result["nets"][0]["worst_error"] == net.worst_error <= 2e-4
+    assert result["exact_inputs"] == ["передача"]
+    assert result["holes"][0]["spans"]["gap"] == pytest.approx([3, 7], abs=0.01)
+
+    cli("fit", *QUICK, "--out", "run")
+    assert "surface.png" not in contents("run")
+
+
+def test_a_model_that_is_being_read_is_refused_before_training(cli):
+    cli("fit", *QUICK, "--out", "run")
+    endless = "--trainer bp --epochs 1e11 --goal 0"
+    done = cli("fit", *endless.split(), "--start", "run/model.json", "--out", "run")
+    assert done.returncode == 2 and "being read" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -112,7 +142,7 @@ def test_a_full_disk_leaves_earlier_results_whole(cli, monkeypatch):
         ("--epochs 2.5", "whole number"),
         ("--trainer adam", "unknown trainer"),
         ("--hidden 20,x", '"x" is not a number'),
-        ("--hidden 900,900", "GB"),
+        ("--hidden 20,900,900", "GB"),
         ("--terms 1", "terms"),
         ("--range 3 -3", "low to high"),
         ("--set lr=1", "--trainer"),

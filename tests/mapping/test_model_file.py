@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import drivermodel as dm
 
+pytestmark = pytest.mark.filterwarnings("ignore:(?s).*is unreliable")
+
 STORED = Path(__file__).parents[1] / "data" / "mapping-v1.json"
 
 
