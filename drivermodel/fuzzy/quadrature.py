@@ -1,5 +1,6 @@
 """The points at which a Mamdani output is sampled, and the weight of each in a sum."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,12 +9,13 @@ from drivermodel.base.arrays import Floats
 from drivermodel.fuzzy.variable import Variable
 
 MATLAB_POINTS = 101
-#: Even points resolve a term whose area is that many of their steps: a triangle four steps wide.
-_RESOLVED_STEPS = 2 - 1e-6
+#: Even points resolve a term that is about two steps wide, as a triangle on a base of four is.
+_RESOLVED_STEPS = 1.99
 #: A cell is halved while it holds more than this share of a term's area,
 _LARGEST_SHARE = 1 / 64
 #: and sooner, by this factor, where the term is steep.
 _STEEPNESS = 8
+_MOST_CELLS = 5000  # for one term
 #: The weight of a knot. It has no width, but it counts where a singleton or a peak stands alone.
 _KNOT_WEIGHT = 1e-10
 
@@ -34,7 +36,7 @@ def grid_for(output: Variable, terms: Iterable[int], resolution: int | None) -> 
     even = np.linspace(output.low, output.high, resolution or MATLAB_POINTS)
     step = even[1] - even[0]
     traces = [] if resolution else [_trace(output, term) for term in terms]
-    if all(area >= _RESOLVED_STEPS * step for _, area in traces if area is not None):
+    if all(width >= _RESOLVED_STEPS * step for _, width in traces):
         return np.array([even, np.ones_like(even)])
     edges, knots = np.unique(np.concatenate([edges for edges, _ in traces])), output.knots
     points = np.concatenate([_middles(edges), knots])
@@ -42,8 +44,8 @@ def grid_for(output: Variable, terms: Iterable[int], resolution: int | None) -> 
     return np.array([points, weights]).take(points.argsort(kind="stable"), axis=1)
 
 
-def _trace(output: Variable, term: int) -> tuple[Floats, float | None]:
-    """The edges of cells that follow a term, and its area: None if it lies outside the range."""
+def _trace(output: Variable, term: int) -> tuple[Floats, float]:
+    """The edges of cells that follow a term, and its width: its area over its greatest height."""
     knots = (output.low, output.high, *output.terms[abs(term) - 1].knots)
     edges = np.unique(np.clip(knots, output.low, output.high))
     while True:
@@ -51,13 +53,15 @@ def _trace(output: Variable, term: int) -> tuple[Floats, float | None]:
         # Just inside each cell, so that a vertical side at its edge does not count as steep.
         inside = np.array([np.nextafter(starts, ends), middles, np.nextafter(ends, starts)])
         samples = heights(output, term, inside.ravel()).reshape(3, -1)
-        area = float(samples[1] @ (ends - starts))
+        if not samples.any():  # a singleton, or a term beyond the range, which any points resolve
+            return edges, 0.0 if heights(output, term, edges).any() else math.inf
+        samples /= samples.max()
+        width = float(samples[1] @ (ends - starts))
         # The root stresses a term's feet, which give the shape when a rule fires weakly.
         need = samples[1] + _STEEPNESS * np.ptp(np.sqrt(samples), axis=0)
-        coarse = need * (ends - starts) > _LARGEST_SHARE * area
-        finer = np.union1d(edges, middles[coarse])
-        if len(finer) == len(edges):
-            return edges, area if heights(output, term, edges).any() else None
+        finer = np.union1d(edges, middles[need * (ends - starts) > _LARGEST_SHARE * width])
+        if not len(edges) < len(finer) <= _MOST_CELLS:
+            return edges, width
         edges = finer
 
 
