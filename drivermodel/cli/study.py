@@ -9,6 +9,7 @@ import typer
 
 import drivermodel as dm
 from drivermodel.base.files import file_stem, require_writable, unused_path
+from drivermodel.cli.figures import FigureFormat, draws
 from drivermodel.cli.terminal import (
     INTERRUPTED,
     AsJson,
@@ -23,13 +24,11 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
+@draws
 def study(
     file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="The settings and their grid.")],
     out: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="Default: named after the file, or FILE-2 to keep earlier results."
-        ),
+        Path | None, typer.Option(metavar="DIR", help="Default: a folder named after the file.")
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")
@@ -42,7 +41,7 @@ def study(
     ] = None,
     report: Annotated[bool, typer.Option(help="Write the report and figures too.")] = True,
     as_json: AsJson = False,
-    lang: Annotated[str, typer.Option(metavar="en|zh", help="Language of the figures.")] = "en",
+    format: FigureFormat = "pdf",
 ) -> None:
     """Compare settings over many seeds. The same command resumes an interrupted study."""
     plan = dm.Study.from_file(file)
@@ -61,8 +60,7 @@ def study(
                 jobs=jobs,
                 scheduler=scheduler,
                 report=report,
-                overwrite=out is not None,
-                lang=lang,
+                format=format,
                 progress=lambda done, total: show(done, total, "writing" if done == total else ""),
             )
     except KeyboardInterrupt:
@@ -73,6 +71,8 @@ def study(
             {
                 "runs": len(plan),
                 "reused": results.reused,
+                "question": results.question,
+                "findings": results.findings,
                 "ranking": results.ranking.to_dict("records"),
                 "files": [str(path) for path in results.files],
             }
@@ -82,14 +82,16 @@ def study(
 
 
 def _print_ranking(results: "Results") -> None:
-    from drivermodel.study.report import ranking_text
-
-    ranking = ranking_text(results, _SHOWN)
+    print(*results.findings, "", results.question, sep="\n")
+    ranking = results.table(_SHOWN)
     print_table(list(ranking.columns), ranking.to_numpy().tolist())
     if (more := len(results.summary) - _SHOWN) > 0:
         print(f"and {more:,} more in summary.csv")
     diverged = (results.runs["stop"] == dm.Stop.DIVERGED.value).sum()
-    print(f"medians over all seeds; {len(results.runs):,} runs", end="")
+    print(
+        f"* cannot be told from the best; numbers are medians; {len(results.runs):,} runs",
+        end="",
+    )
     print(f", {results.reused:,} reused, {diverged:,} diverged")
-    main = [str(path) for path in results.files if path.suffix in (".csv", ".html")]
+    main = [str(path) for path in results.files if path.suffix in (".csv", ".html", ".tex")]
     print(f"wrote {', '.join(main)}{' and figures' if len(main) < len(results.files) else ''}")

@@ -125,11 +125,15 @@ def options_of(rule: Trainer | None) -> dict[str, float]:
     return {name.rstrip("_"): value for name, value in rule.options.items()} if rule else {}
 
 
+def cell_text(cell: object) -> str:
+    """A setting's value as people write it."""
+    return f"{cell:.12g}" if isinstance(cell, float) else str(cell)
+
+
 def describe(column: str, cell: object) -> str:
     """One setting in words. Names speak for themselves; numbers need their column."""
-    if column in ("variable", "trainer", "transfers", "init"):
-        return str(cell)
-    return f"{column} {cell:.12g}" if isinstance(cell, float) else f"{column} {cell}"
+    is_name = column in ("variable", "trainer", "transfers", "init")
+    return cell_text(cell) if is_name else f"{column} {cell_text(cell)}"
 
 
 def digest(content: object) -> str:

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter, abc
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import Any
 
@@ -16,9 +16,12 @@ import numpy as np
 from drivermodel.base.errors import InputError, InputWarning, require_count, suggest
 from drivermodel.fuzzy.variable import MAX_TERMS, Variable
 from drivermodel.io.variables import load_variable
+from drivermodel.mapping.mapping import Mapping
 from drivermodel.mapping.plan import Plan
 from drivermodel.mapping.settings import REFINED, Settings
+from drivermodel.neural.network import Network
 from drivermodel.neural.trainers import TRAINERS, LevenbergMarquardt, Trainer, trainer
+from drivermodel.study.batches import one_thread
 from drivermodel.study.case import Case, options_of
 from drivermodel.study.data import Data
 
@@ -31,6 +34,45 @@ _OPTIONS = {option: kind.name for kind in TRAINERS.values() for option in option
 KEYS = ["variable", "terms", *_SETTINGS, *_OPTIONS]
 
 Axes = dict[str, list[Any]]
+
+
+class Grid:
+    """The runs of a study: each of its ``cases``, with each of its ``seeds``."""
+
+    def __init__(self, fixed: dict[str, Any], grid: Any, seeds: Any, data: Data | None) -> None:
+        self.data, self.seeds = data, _seeds(seeds)
+        self.cases = _cases(fixed, grid, data, len(self.seeds))
+        self._keys = ["max_epochs" if key == "epochs" else key for key in grid]
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The columns that tell the settings apart."""
+        cells = [case.columns for case in self.cases]
+        varied = [k for k in self._keys if len({c[k] for c in cells if k in c}) > 1]
+        # The grid may also list one trainer several times, with different options.
+        first: dict[tuple[str, str], float] = {}
+        for case in self.cases:
+            for option, value in case.options.items():
+                if first.setdefault((case.trainer, option), value) != value:
+                    varied.append(option)
+        return list(dict.fromkeys(varied))
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """A short name for each setting."""
+        return [case.label(self.varied) or case.trainer for case in self.cases]
+
+    def replay(self, run: int) -> Mapping | Network:
+        """Train the run with that number again, to the same weights. ``.save`` makes a model file.
+
+        A study of your own data gives a bare ``Network``.
+        """
+        case, seed = divmod(require_count("run", run, 0, len(self) - 1), len(self.seeds))
+        with one_thread():
+            return self.cases[case].model(self.seeds[seed])
+
+    def __len__(self) -> int:
+        return len(self.cases) * len(self.seeds)
 
 
 @contextlib.contextmanager
@@ -53,7 +95,7 @@ def require_keys(given: Iterable[object], valid: list[str], table: str = "") -> 
             raise InputError(f'unknown key "{table}{key}"; {advice}')
 
 
-def seeds_of(seeds: Any) -> tuple[int, ...]:
+def _seeds(seeds: Any) -> tuple[int, ...]:
     """The seeds that a count or a list stands for."""
     if not _is_list(seeds):
         return tuple(range(require_count("seeds", seeds, 1, MAX_RUNS)))
@@ -62,7 +104,7 @@ def seeds_of(seeds: Any) -> tuple[int, ...]:
     return tuple(dict.fromkeys(listed))
 
 
-def cases_of(fixed: dict[str, Any], grid: object, data: Data | None, seeds: int) -> list[Case]:
+def _cases(fixed: dict[str, Any], grid: object, data: Data | None, seeds: int) -> list[Case]:
     """Every combination, with the grid's first key changing slowest. All are checked."""
     axes = _axes(fixed, grid)
     if data:
@@ -186,9 +228,8 @@ def _case(point: dict[str, Any], data: Data | None) -> Case:
         given["trainer"] = trainer(rule.name, **options_of(rule) | options)
     transfers = given.pop("transfers", None)
     settings = Settings(**{key: value for key, value in given.items() if key in _SETTINGS})
-    name, subject = ("data", data) if data else point["variable"]
-    if not data:
-        subject = subject.respaced(point.get("terms"))
+    name, variable = point.get("variable", ("data", None))
+    subject: Any = data or variable.respaced(point.get("terms"))
     plan_for = data.plan if data else partial(Plan.for_variable, variable=subject)
     if transfers and len(transfers) == 2:  # for the hidden layers, however many, and the outputs
         transfers = transfers[:1] * len(plan_for(settings).hidden) + transfers[1:]

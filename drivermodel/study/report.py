@@ -1,80 +1,45 @@
 """A study's files: its tables, its figures, and the page that holds them all."""
 
 import base64
-import math
 import platform
-from importlib import metadata, resources
-from typing import TYPE_CHECKING
+from importlib import metadata
 
 import pandas as pd
 
-from drivermodel import __version__, plots
-from drivermodel.base.errors import require_choice
+from drivermodel import __version__
 from drivermodel.base.files import csv_text
 from drivermodel.mapping.settings import REFINED
+from drivermodel.study import tables
 from drivermodel.study.batches import Spread
-from drivermodel.study.case import REVISION, TEST_POINTS
+from drivermodel.study.case import REVISION, TEST_POINTS, cell_text
+from drivermodel.study.grid import Grid
 from drivermodel.study.results import Results
-
-if TYPE_CHECKING:
-    from drivermodel.study.study import Study
+from drivermodel.study.scores import TEST_MARGIN
 
 _TABLES = ("runs.csv", "summary.csv")
-_MOST_ROWS = 500
+#: Each is filled in from the template of the same name.
+_PAGES = ("report.html", "ranking.html", "ranking.tex")
 
 
-def file_names(study: "Study", lang: str | None) -> list[str]:
+def file_names(study: Grid, format: str | None) -> list[str]:
     """What ``files_of`` will give."""
-    if lang is None:
+    if format is None:
         return list(_TABLES)
-    from drivermodel.study.figures import charts_of
-    from drivermodel.study.rendering import FORMATS
+    from drivermodel.study import charts
 
-    require_choice("language", lang, plots.LANGUAGES)
-    figures = [f"{name}.{format}" for name in charts_of(study) for format in FORMATS]
-    return [*_TABLES, "report.html", *figures]
+    return [*_TABLES, *_PAGES, *charts.file_names(study, format)]
 
 
-def files_of(results: Results, lang: str | None, spread: Spread) -> dict[str, bytes]:
-    """The contents of each file, with figures in that language, or else only the tables."""
-    tables = dict(zip(_TABLES, map(_csv, (results.runs, results.summary)), strict=True))
-    if lang is None:
-        return tables
-    from drivermodel.study.figures import charts_of
-    from drivermodel.study.rendering import rendered
+def files_of(results: Results, format: str | None, spread: Spread) -> dict[str, bytes]:
+    """The contents of each file, with figures in that format, or else only the tables."""
+    files = dict(zip(_TABLES, map(_csv, (results.runs, results.summary)), strict=True))
+    if format is None:
+        return files
+    from drivermodel.study import charts
 
-    with plots.style(lang):
-        charts = {name: draw(results) for name, draw in charts_of(results.study).items()}
-    figures = rendered({name: chart.figure for name, chart in charts.items()}, spread)
-    captions = {name: chart.caption for name, chart in charts.items()}
+    figures, captions = charts.drawn(results, format, spread)
     images = {name: base64.b64encode(figures[f"{name}.png"]).decode() for name in captions}
-    page = _page(results, images, captions).encode(errors="backslashreplace")
-    return {**tables, "report.html": page, **figures}
-
-
-def ranking_text(results: Results, rows: int) -> pd.DataFrame:
-    """The top of the ranking as people read it, for the page and for the terminal."""
-    best, measure = results.ranking.head(rows), results.study.measure
-
-    def cells(form: str, *columns: str) -> list[str]:
-        return [form.format(*row) for row in zip(*(best[c] for c in columns), strict=True)]
-
-    def to_goal(column: str, form: str) -> list[str]:
-        return ["never" if math.isinf(x) else form.format(x) for x in best[column]]
-
-    success = "successes", "runs", "success_low", "success_high"
-    return pd.DataFrame(
-        {
-            "rank": cells("{}", "rank"),
-            "setting": cells("{}", "label"),
-            measure.replace("_", " "): cells("{:.3g}", f"{measure}_median"),
-            "quartiles": cells("{:.2g} to {:.2g}", f"{measure}_q1", f"{measure}_q3"),
-            "success (95%)": cells("{}/{} ({:.0%} to {:.0%})", *success),
-            "epochs to goal": to_goal("epochs_to_goal_median", "{:,.0f}"),
-            "seconds": to_goal("seconds_to_goal_median", "{:.3g}"),
-            "best run": cells("{}", "best_run"),
-        }
-    )
+    return files | _pages(results, images, captions) | figures
 
 
 def _csv(table: pd.DataFrame) -> bytes:
@@ -85,7 +50,7 @@ def _csv(table: pd.DataFrame) -> bytes:
     return (mark + text).encode(errors="backslashreplace")
 
 
-def _page(results: Results, images: dict[str, str], captions: dict[str, str]) -> str:
+def _pages(results: Results, images: dict[str, str], captions: dict[str, str]) -> dict[str, bytes]:
     import jinja2
 
     study = results.study
@@ -97,28 +62,35 @@ def _page(results: Results, images: dict[str, str], captions: dict[str, str]) ->
     release = f"{__version__} (numerics revision {REVISION})"
     versions = {"drivermodel": release, "Python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in ("numpy", "scipy", "numba")}
-    source = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(source).render(
-        study=study,
-        measure=study.measure.replace("_", " "),
-        ranking=ranking_text(results, _MOST_ROWS),
-        stops=results.runs["stop"].value_counts().to_dict(),
-        images=images,
-        captions=captions,
-        settings={column: _by_trainers(values) for column, values in settings.items()},
-        trainers=len(settings["trainer"]),
-        variables=list(dict.fromkeys((c.name, c.subject) for c in study.cases if not study.data)),
-        refined=REFINED in settings["trainer"],
-        test_points=len(TEST_POINTS),
-        versions=versions,
-        machine=f"{platform.system()} {platform.machine()}",
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("drivermodel.study"),
+        autoescape=jinja2.select_autoescape(["html"]),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
     )
+    environment.filters |= {"in_latex": tables.in_latex, "in_html": tables.in_html}
+    environment.globals |= {
+        "study": study,
+        "results": results,
+        "table": results.table(),
+        "test_margin": TEST_MARGIN,
+        "stops": results.runs["stop"].value_counts().to_dict(),
+        "images": images,
+        "captions": captions,
+        "settings": {column: _by_trainers(values) for column, values in settings.items()},
+        "trainers": len(settings["trainer"]),
+        "variables": {(case.name, case.subject): None for case in study.cases},
+        "refined": REFINED in settings["trainer"],
+        "test_points": len(TEST_POINTS),
+        "versions": versions,
+        "machine": f"{platform.system()} {platform.machine()}",
+    }
+    pages = {name: environment.get_template(name).render() for name in _PAGES}
+    return {name: page.encode(errors="backslashreplace") for name, page in pages.items()}
 
 
 def _by_trainers(values: dict[object, dict[str, None]]) -> dict[tuple[str, ...], list[object]]:
     grouped: dict[tuple[str, ...], list[object]] = {}
     for value, trainers in values.items():
-        shown = f"{value:.9g}" if isinstance(value, float) else value
-        grouped.setdefault(tuple(trainers), []).append(shown)
+        grouped.setdefault(tuple(trainers), []).append(cell_text(value))
     return grouped

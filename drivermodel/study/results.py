@@ -1,27 +1,55 @@
 """What a study gives back."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from drivermodel.base.errors import require_choice, require_count
+from drivermodel.base.summary import Summarised
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Stop
+from drivermodel.study import tables
 from drivermodel.study.case import Outcome
 from drivermodel.study.curve import kept_epochs
-from drivermodel.study.statistics import quartiles, wilson_interval
-
-if TYPE_CHECKING:
-    from drivermodel.study.study import Study
+from drivermodel.study.findings import arrivals_text, effects, p_text
+from drivermodel.study.grid import Grid
+from drivermodel.study.scores import TEST_MARGIN, Scores
+from drivermodel.study.statistics import (
+    arrival_quartiles,
+    paired_interval,
+    paired_p,
+    quartiles,
+    wilson_interval,
+)
 
 QUARTILES = ("q1", "median", "q3")
+_ERRORS = ("error", "test_error", "worst_error")
 
 
-class Results:
+@dataclass(frozen=True)
+class Comparison:
+    """Two settings, compared seed by seed."""
+
+    #: The chance of so clear a difference, if the two settings were equally good.
+    p: float
+    #: The first one's ``measure`` over the second's, as a geometric mean. Below 1, it is better.
+    effect: float
+    #: The 95% confidence interval of ``effect``.
+    interval: tuple[float, float]
+    measure: str
+
+    def __str__(self) -> str:
+        interval = "95% interval {:.3g} to {:.3g}".format(*self.interval)
+        return f"{self.effect:.3g} times the {self.measure} ({interval}, {p_text(self.p)})"
+
+
+class Results(Summarised):
     """A finished study.
 
     ``runs`` has a row for each run and ``summary`` one for each setting, both in the grid's order.
@@ -29,10 +57,14 @@ class Results:
     that were already done, and ``files`` lists what was written.
     """
 
-    def __init__(self, study: "Study", outcomes: Sequence[Outcome], reused: int) -> None:
+    heading = staticmethod(tables.heading)
+
+    def __init__(self, study: Grid, outcomes: Sequence[Outcome], reused: int) -> None:
         self.study, self.reused = study, reused
         self.files: list[Path] = []
         self.curves = [outcome.curve for outcome in outcomes]
+        self.factors = study.varied
+        self._error = "test_error" if study.data else "worst_error"
         self._settings = pd.DataFrame([case.columns for case in study.cases])
         self._settings.insert(0, "setting", self._settings.index)
         if "samples" in self._settings and self._settings["samples"].hasnans:
@@ -45,37 +77,113 @@ class Results:
         self.runs = pd.concat([runs, measured], axis=1)
         self.runs.insert(0, "run", self.runs.index)
 
+    def _by_seed(self, column: str) -> Any:
+        """A row for each setting. A run that missed its goal takes infinitely long to get there."""
+        if column.endswith("_to_goal"):
+            spent = self._by_seed(column.removesuffix("_to_goal"))
+            return np.where(self._by_seed("success"), spent, np.inf)
+        return self.runs[column].to_numpy().reshape(-1, len(self.study.seeds))
+
+    @cached_property
+    def _scores(self) -> Scores:
+        plans = [case.plan for case in self.study.cases]
+        goals = np.array([(plan.goal, plan.tolerance) for plan in plans])
+        return Scores(
+            self._by_seed("epochs_to_goal"),
+            self._by_seed(self._error),
+            goals=np.unique(goals, axis=0, return_inverse=True)[1].ravel(),
+            epoch_limits=np.array([plan.epochs for plan in plans]),
+            allowed_errors=TEST_MARGIN * goals[:, 0]
+            if self.study.data
+            else np.full(len(plans), np.inf),
+        )
+
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """For each setting: its rank, its success rate, and quartiles over all its seeds.
-
-        A run that missed its goal takes infinitely many epochs and seconds to get there.
-        """
-        seeds = len(self.study.seeds)
-
-        def by_setting(column: str) -> Any:
-            return self.runs[column].to_numpy().reshape(-1, seeds)
-
-        success = by_setting("success")
-        successes = success.sum(axis=1)
+        """For each setting: its rank, its success rate, and quartiles over all its seeds."""
+        seeds, successes = len(self.study.seeds), self._by_seed("success").sum(axis=1)
         cells = {"runs": seeds, "successes": successes, "success_rate": successes / seeds}
         cells["success_low"], cells["success_high"] = wilson_interval(successes, seeds)
-        measures = {name: by_setting(name) for name in ("error", "test_error", "worst_error")}
-        for name in ("epochs", "seconds"):
-            measures[f"{name}_to_goal"] = np.where(success, by_setting(name), np.inf)
-        for name, values in measures.items():
-            cells |= {f"{name}_{q}": v for q, v in zip(QUARTILES, quartiles(values), strict=True)}
-        best = np.nan_to_num(measures[self.study.measure], nan=np.inf).argmin(axis=1)
+        for name in (*_ERRORS, "epochs_to_goal", "seconds_to_goal"):
+            spread = quartiles(self._by_seed(name))
+            cells |= {f"{name}_{q}": values for q, values in zip(QUARTILES, spread, strict=True)}
+        best = np.nan_to_num(self._scores.errors, nan=np.inf).argmin(axis=1)
         cells["best_run"] = best + seeds * np.arange(len(best))
-        summary = self._settings.assign(**cells)
-        medians = summary[f"{self.study.measure}_median"]
-        summary.insert(1, "rank", medians.rank(method="first", na_option="bottom").astype(int))
+        for name in ("epochs", "seconds"):
+            cells[f"{name}_if_reached"] = arrival_quartiles(self._by_seed(f"{name}_to_goal"))[1]
+        summary = self._settings.assign(**cells, tied_with_best=self._scores.tied)
+        summary.insert(1, "rank", np.argsort(self._scores.order) + 1)
         return summary
 
     @property
     def ranking(self) -> pd.DataFrame:
         """The summary with the best setting first, and a ``label`` that tells each apart."""
         return self.summary.assign(label=self.study.labels).sort_values("rank")
+
+    @property
+    def question(self) -> str:
+        """The question that the ranking answers."""
+        error = self.heading(self._error).lower()
+        accuracy = f"Which setting has the lowest median {error}?"
+        if np.isinf(self._scores.arrivals).all():
+            return accuracy
+        race = "the goal most often and soonest"
+        if self._scores.goals.any():
+            return f"{accuracy} Among those with the same goal or tolerance: which reaches {race}?"
+        return f"Which setting reaches {race}? Those that do not are ranked by median {error}."
+
+    @cached_property
+    def findings(self) -> list[str]:
+        """The best setting, and which of the varied ones matter, in a few sentences."""
+        best, rivals = self.ranking.iloc[0], self._scores.tied.sum() - 1
+        error, others = self.heading(self._error).lower(), len(self.summary) - 1
+        opening = f"{'The best' if others else 'The only'} setting is {best['label']}. "
+        if best["successes"]:
+            opening += f"With it, {arrivals_text(self._scores, self._scores.order[:1])}. "
+        opening += f"Its median {error} is {best[f'{self._error}_median']:.3g}."
+        if rivals:
+            which = f"{rivals:,} of the {others:,} others" if rivals < others else "any other"
+            opening += f" These seeds cannot tell it from {which}."
+        elif others:
+            opening += " Every other setting is clearly worse."
+        return [opening, *effects(self._settings[self.factors], self._scores, error)]
+
+    def compare(self, a: int, b: int) -> Comparison:
+        """Test whether the settings in two rows of ``summary`` differ, paired by seed.
+
+        For each seed it compares the epochs to the goal, where a miss counts as twice the epoch
+        limit. If both runs missed, or the goals differ, it compares the errors instead.
+        """
+        a, b = (require_count("a row of summary", k, 0, len(self._settings) - 1) for k in (a, b))
+        ratios, raced = self._scores.log_ratios(a, b)
+        measures = dict.fromkeys(np.where(np.sort(~raced), self._error, "epochs_to_goal"))
+        measure = " or ".join(self.heading(name).lower() for name in measures)
+        effect, low, high = np.exp([ratios.mean(), *paired_interval(ratios)]).tolist()
+        return Comparison(float(paired_p(ratios)), effect, (low, high), measure)
+
+    def table(self, rows: int | None = None) -> pd.DataFrame:
+        """The ranking, or its first rows, as text for people. ``*`` marks a tie with the best."""
+        return tables.readable(self.ranking.iloc[:rows], self.factors, self._error)
+
+    def spread(self, *columns: str) -> pd.DataFrame:
+        """Quartiles for each value of those columns, pooling the runs of the other settings.
+
+        They are of the epochs of the runs that reach the goal, and infinite if half of them miss.
+        If that leaves none, or the goals differ, they are of the error. ``.columns.name`` tells.
+        """
+        valid, scores = [*self.factors, "setting"], self._scores
+        keys = [self._settings[require_choice("varied setting", c, valid)] for c in columns]
+        groups = self._settings["setting"].groupby(keys, sort=False)
+        rows = [settings.to_numpy() for _, settings in groups]
+        epochs = [scores.arrivals[k].ravel() for k in rows]
+        usual = [np.isfinite(row).mean() > 0.5 for row in epochs]
+        measure, cells = "epochs_to_goal", np.where(usual, arrival_quartiles(epochs), np.inf).T
+        if not any(usual) or len({frozenset(scores.goals[k]) for k in rows}) > 1:
+            measure, cells = (
+                self._error,
+                np.array([quartiles(scores.errors[k].ravel()) for k in rows]),
+            )
+        return pd.DataFrame(cells, groups.size().index, pd.Index(QUARTILES, name=measure))
 
     def band(self, setting: int) -> pd.DataFrame:
         """The quartiles of a setting's training error by epoch. An ended run keeps its last."""
@@ -88,6 +196,11 @@ class Results:
     def replay(self, run: int) -> Mapping | Network:
         """Train the run in that row again: see ``Study.replay``."""
         return self.study.replay(run)
+
+    def facts(self) -> dict[str, str]:
+        findings = {"best": self.findings[0], "effects": " ".join(self.findings[1:]) or "none"}
+        runs = f"{len(self.runs):,}, of which {self.runs['success'].sum():,} reached the goal"
+        return {"question": self.question, **findings, "runs": runs}
 
     def __repr__(self) -> str:
         return f"<Results of {len(self.runs):,} runs, {self.runs['success'].sum():,} successful>"

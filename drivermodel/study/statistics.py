@@ -1,12 +1,16 @@
 """Statistics over seeds that stay honest when some runs never reach their goal."""
 
-from statistics import NormalDist
+import math
+from collections.abc import Iterable
 
 import numpy as np
+from scipy import stats
 
 from drivermodel.base.arrays import Floats, Ints
 
-_Z = NormalDist().inv_cdf(0.975)
+#: The accepted chance of a false alarm.
+ALPHA = 0.05
+_Z = stats.norm.isf(ALPHA / 2)
 
 
 def quartiles(values: Floats) -> Floats:
@@ -25,11 +29,43 @@ def quartiles(values: Floats) -> Floats:
     return np.moveaxis(between, -1, 0)
 
 
-def wilson_interval(successes: Ints, runs: int) -> tuple[Floats, Floats]:
+def arrival_quartiles(values: Iterable[Floats]) -> Floats:
+    """For each row, the quartiles of its finite values, or infinity if it has none."""
+    arrivals = (row[np.isfinite(row)] for row in values)
+    return np.array([quartiles(row) if len(row) else [np.inf] * 3 for row in arrivals]).T
+
+
+def wilson_interval(successes: Ints | int, runs: int) -> tuple[Floats, Floats]:
     """The 95% score interval of a success rate, which holds at 0 and 100% too (Wilson 1927)."""
 
-    def low(count: Ints) -> Floats:
+    def low(count: Ints | int) -> Floats:
         spread = _Z * np.sqrt(count * (runs - count) / runs + _Z**2 / 4)
         return np.where(count > 0, (count + _Z**2 / 2 - spread) / (runs + _Z**2), 0.0)
 
     return low(successes), 1 - low(runs - successes)
+
+
+def paired_p(differences: Floats) -> Floats:
+    """The p of the paired t-test along the last axis, after one imaginary tie has been added.
+
+    Epochs are whole numbers and all misses look alike, so a few seeds can give equal differences
+    by chance. The plain test would see no spread in them, and be certain.
+
+    >>> paired_p(np.array([[1.0, 1.0, 1.0], [0.0, 0.0, 0.0]])).round(3).tolist()
+    [0.058, 1.0]
+    """
+    with_tie = np.insert(differences, 0, 0.0, axis=-1)
+    return np.nan_to_num(stats.ttest_1samp(with_tie, 0.0, axis=-1).pvalue, nan=1.0)
+
+
+def paired_interval(differences: Floats) -> tuple[float, float]:
+    """The 95% interval of the mean: all the values from which ``paired_p`` cannot tell it."""
+    n, mean = len(differences), float(differences.mean())
+    t = stats.t.isf(ALPHA / 2, n)
+    half = t * math.sqrt((n + 1) * differences.var() / (n**2 - t**2)) if n > t else math.inf
+    return mean - half, mean + half
+
+
+def pairs_among(count: Ints | int) -> Ints:
+    """How many comparisons are hidden in picking the two ends of that many settings."""
+    return np.asarray(count * (count - 1) // 2)

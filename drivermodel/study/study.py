@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
@@ -11,14 +11,13 @@ from numpy.typing import ArrayLike
 from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.files import PathLike
 from drivermodel.base.records import read_toml
+from drivermodel.base.summary import Summarised
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.mapping.mapping import Mapping
-from drivermodel.neural.network import Network
-from drivermodel.study.batches import Task, one_thread, started
-from drivermodel.study.case import Outcome, digest
+from drivermodel.study.batches import Task, started
+from drivermodel.study.case import Outcome, cell_text, digest
 from drivermodel.study.data import Data, Test
 from drivermodel.study.folder import Folder
-from drivermodel.study.grid import KEYS, at, cases_of, require_keys, seeds_of
+from drivermodel.study.grid import KEYS, Grid, at, require_keys
 from drivermodel.vehicle.presets import PRESETS
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ MAX_JOBS = 1024
 Progress = Callable[[int, int], None]
 
 
-class Study:
+class Study(Grid, Summarised):
     """Fit a variable, or your own ``x`` and ``t``, with every combination in ``grid``.
 
     Any field of ``Settings``, ``variable``, ``terms`` or a trainer's option can be fixed by a
@@ -55,11 +54,9 @@ class Study:
         test: Test | None = None,
         **settings: Any,
     ) -> None:
-        self.data = None if x is None and t is None and test is None else Data.of(x, t, test)
-        self.seeds = seeds_of(seeds)
+        data = None if x is None and t is None and test is None else Data.of(x, t, test)
         fixed = {k: v for k, v in ({"variable": variable} | settings).items() if v is not None}
-        self.cases = cases_of(fixed, {} if grid is None else grid, self.data, len(self.seeds))
-        self._grid_keys = ["max_epochs" if key == "epochs" else key for key in grid or ()]
+        super().__init__(fixed, {} if grid is None else grid, seeds, data)
 
     @classmethod
     def from_file(cls, path: PathLike) -> Self:
@@ -83,29 +80,6 @@ class Study:
                 grid["variable"] = list(map(located, grid["variable"]))
             return cls(**keys)
 
-    @property
-    def measure(self) -> str:
-        """The column whose median ranks the settings."""
-        return "test_error" if self.data else "worst_error"
-
-    @cached_property
-    def varied(self) -> list[str]:
-        """The columns that tell the settings apart."""
-        cells = [case.columns for case in self.cases]
-        varied = [k for k in self._grid_keys if len({c[k] for c in cells if k in c}) > 1]
-        # The grid may also list one trainer several times, with different options.
-        first: dict[tuple[str, str], float] = {}
-        for case in self.cases:
-            for option, value in case.options.items():
-                if first.setdefault((case.trainer, option), value) != value:
-                    varied.append(option)
-        return list(dict.fromkeys(varied))
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """A short name for each setting."""
-        return [case.label(self.varied) or case.trainer for case in self.cases]
-
     def run(
         self,
         out: PathLike | None = None,
@@ -113,27 +87,25 @@ class Study:
         jobs: int | None = None,
         scheduler: str | None = None,
         report: bool = True,
-        overwrite: bool = True,
-        lang: str = "en",
+        format: str = "pdf",
         progress: Progress | None = None,
     ) -> "Results":
         """Do the runs that the folder ``out`` does not hold yet, and write the results there.
 
         Without ``out`` nothing is kept. Runs go to ``jobs`` processes, by default one for each
         core, or to the Dask ``scheduler`` at that address. ``report=False`` writes only the tables.
-        With ``overwrite=False`` no earlier result is changed: results that differ from those in
-        ``out`` go to ``out-2``, ``out-3``, ..., and still reuse the runs of the others.
+        Figures are drawn in the enclosing ``plots.style``, and saved as PNG and as ``format``.
         """
         from joblib import cpu_count
 
         if scheduler is not None and jobs is not None:
             raise InputError("give jobs or a scheduler, not both: a cluster has its own workers")
         jobs = cpu_count() if jobs is None else require_count("jobs", jobs, 1, MAX_JOBS)
-        figures = lang if report else None
+        figures = format if report else None
         # Seed by seed, so that the work is evenly mixed and the time left can be told.
         tasks = {(case.key, seed): (case, seed) for seed in self.seeds for case in self.cases}
         plan = digest([self.seeds, [(case.name, case.key) for case in self.cases]])
-        folder = None if out is None else Folder(Path(out), plan, {}, overwrite)
+        folder = None if out is None else Folder(Path(out), plan)
         done = folder.finished_runs(tasks) if folder else {}
         waiting = [task for key, task in tasks.items() if key not in done]
 
@@ -146,7 +118,7 @@ class Study:
                 progress(len(done), len(tasks))
 
         with contextlib.ExitStack() as held, started(waiting, jobs, scheduler) as workers:
-            # pandas and Matplotlib load while the workers do.
+            # pandas, SciPy and Matplotlib load while the workers do.
             from drivermodel.study.report import file_names, files_of
             from drivermodel.study.results import Results
 
@@ -157,20 +129,17 @@ class Study:
             outcomes = [done[case.key, seed] for case in self.cases for seed in self.seeds]
             results = Results(self, outcomes, reused=len(tasks) - len(waiting))
             if folder:
-                results.files = folder.publish(files_of(results, figures, workers.spread), done)
+                results.files = folder.publish(files_of(results, figures, workers.spread))
         return results
 
-    def replay(self, run: int) -> Mapping | Network:
-        """Train the run with that number again, to the same weights. ``.save`` makes a model file.
+    def facts(self) -> dict[str, str]:
+        def values(column: str) -> str:
+            cells = (case.columns[column] for case in self.cases if column in case.columns)
+            return shorten(", ".join(dict.fromkeys(map(cell_text, cells))), 100)
 
-        A study of your own data gives a bare ``Network``.
-        """
-        case, seed = divmod(require_count("run", run, 0, len(self) - 1), len(self.seeds))
-        with one_thread():
-            return self.cases[case].model(self.seeds[seed])
-
-    def __len__(self) -> int:
-        return len(self.cases) * len(self.seeds)
+        size = f"{len(self):,}: {len(self.cases):,} settings with {len(self.seeds):,} seeds"
+        subject = {"data": str(self.data)} if self.data else {"variable": values("variable")}
+        return subject | {column: values(column) for column in self.varied} | {"runs": size}
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.cases):,} settings with {len(self.seeds):,} seeds>"

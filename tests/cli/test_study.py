@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pytest
+from matplotlib.image import imread
 
 import drivermodel as dm
-from drivermodel.plots.fonts import has_chinese
 
 STUDY = """
 variable = "v.toml"
@@ -26,9 +27,9 @@ def prepare(name="v"):
 def test_the_report_holds_everything_and_names_stay_text(cli):
     prepare("=<b>$x$横摆")
     done = cli("study", "s.toml", "--jobs", 1, "--out", "out")
-    best = pd.read_csv("out/summary.csv").sort_values("worst_error_median").iloc[0]
+    best = pd.read_csv("out/summary.csv").sort_values("rank").iloc[0]
     assert done.returncode == 0 and best["variable"] == "'=<b>$x$横摆"
-    assert done.stdout.splitlines()[1].startswith(f"1     hidden {best.hidden}, {best.trainer}")
+    assert done.stdout.startswith(f"The best setting is hidden {best.hidden}, {best.trainer}.")
 
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert "<b>" not in page and "&lt;b&gt;$x$横摆" in page
@@ -44,9 +45,11 @@ def test_the_report_holds_everything_and_names_stay_text(cli):
     Path("s.toml").write_text(STUDY.replace("10", "11"))
     cli("study", "s.toml", "--jobs", 1, "--out", "out", "--no-report")
     assert {path.name for path in Path("out").glob("[!.]*")} == {"runs.csv", "summary.csv"}
+    (copy,) = Path("out/.replaced").glob("[!.]*report.html")
+    assert copy.read_text(encoding="utf-8") == page
 
 
-def test_an_edited_variable_file_gets_new_runs_in_a_new_folder(cli):
+def test_an_edited_variable_file_gets_new_runs(cli):
     def run():
         result = json.loads(cli("study", "s.toml", "--jobs", 1, "--no-report", "--json").stdout)
         return Path(result["files"][0]).parent.name, result["reused"]
@@ -54,19 +57,16 @@ def test_an_edited_variable_file_gets_new_runs_in_a_new_folder(cli):
     prepare()
     assert [run(), run()] == [("s", 0), ("s", 8)]
     dm.save_variable(dm.Variable.from_peaks("v", [0, 0.4, 1]), "v.toml")
-    assert run() == ("s-2", 0)
+    assert run() == ("s", 0)
 
 
-def test_another_language_leaves_the_earlier_figures(cli):
-    def run(lang):
-        done = cli("study", "s.toml", "--jobs", 1, "--json", "--lang", lang)
-        return Path(json.loads(done.stdout)["files"][0]).parent.name
-
+def test_the_figures_take_the_look_and_the_format(cli):
     Path("s.toml").write_text('seeds = 1\nepochs = 3\ntrainer = "bp"')
-    run("en")
-    english = Path("s/ranking.png").read_bytes()
-    assert run("zh") == ("s-2" if has_chinese(None) else "s")
-    assert Path("s/ranking.png").read_bytes() == english and run("en") == "s"
+    cli("study", "s.toml", "--jobs", 1, "--width", 85, "--grey", "--format", "svg")
+    picture = imread("s/curves.png")
+    assert picture.shape[1] == pytest.approx(85 / 25.4 * 300, abs=1)
+    assert (picture[..., 0] == picture[..., 2]).all()
+    assert {path.name for path in Path("s").glob("curves.*")} == {"curves.png", "curves.svg"}
 
 
 def test_a_run_is_replayed_into_a_model_file(cli):

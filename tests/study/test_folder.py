@@ -1,17 +1,19 @@
 import errno
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import drivermodel as dm
+from drivermodel.base.files import COPIES
 from drivermodel.study import case, folder
 
 
-def run(out, variable="yaw_rate", *, progress=None, overwrite=True, **settings):
+def run(out, variable="yaw_rate", *, progress=None, **settings):
     study = dm.Study(variable, **{"seeds": 3, "trainer": "bp", "epochs": 5, "hidden": 3} | settings)
-    return study.run(out, jobs=1, report=False, progress=progress, overwrite=overwrite)
+    return study.run(out, jobs=1, report=False, progress=progress)
 
 
 def contents(out):
@@ -84,48 +86,49 @@ def test_a_torn_or_altered_line_is_run_again(tmp_path):
         assert run(tmp_path).reused == 3
 
 
-def test_other_files_are_never_touched(tmp_path):
+def test_what_a_study_replaces_can_be_got_back_and_other_files_stay(tmp_path, caplog):
     (tmp_path / "notes.txt").write_text("mine")
     (tmp_path / "summary.csv").write_text("mine too")
-    before = contents(tmp_path)
-    with pytest.raises(dm.InputError, match=r"summary\.csv exists"):
-        run(tmp_path)
-    assert contents(tmp_path) == before
-    (tmp_path / "summary.csv").rename(tmp_path / "report.html")
-    run(tmp_path), run(tmp_path, epochs=6)
-    assert [(tmp_path / n).read_text() for n in ("notes.txt", "report.html")] == [
-        "mine",
-        "mine too",
-    ]
+    run(tmp_path)
+    assert (tmp_path / "notes.txt").read_text() == "mine" and ".replaced" in caplog.text
+    assert list(contents(tmp_path / ".replaced").values()).count(b"mine too") == 1
+    earlier = (tmp_path / "runs.csv").read_bytes()
+    assert run(tmp_path, seeds=4).reused == 3
+    assert earlier in contents(tmp_path / ".replaced").values()
 
 
-def test_without_overwriting_each_study_keeps_a_folder_and_borrows_runs(tmp_path):
-    out = tmp_path / "s[1]"
-    run(out, overwrite=False)
-    before = contents(out)
-    more = run(out, seeds=4, overwrite=False)
-    assert (more.files[0].parent.name, more.reused) == ("s[1]-2", 3) and contents(out) == before
-    assert run(out, overwrite=False).files[0].parent == out
-    (out / ".study/runs.log").unlink()
-    again = run(out, seeds=4, overwrite=False)
-    assert (again.files, again.reused) == (more.files, 4)
+def test_changing_a_study_again_and_again_piles_up_nothing(tmp_path):
+    counts = []
+    for k in range(COPIES + 5):
+        run(tmp_path / "s", seeds=1 + k % 2)
+        counts.append(len(contents(tmp_path)))
+    assert counts[-1] == counts[-3] and [path.name for path in tmp_path.iterdir()] == ["s"]
 
 
-def test_without_overwriting_an_edited_result_is_kept(tmp_path):
-    out = tmp_path / "s"
-    run(out, overwrite=False)
-    original = (out / "summary.csv").read_bytes()
-    (out / "summary.csv").write_text("my notes")
-    before = contents(out)
-    assert [run(out, overwrite=False).reused for _ in range(2)] == [3, 3]
-    assert {path.name for path in tmp_path.iterdir()} == {"s", "s-2"} and contents(out) == before
-    assert (tmp_path / "s-2/summary.csv").read_bytes() == original
-    assert run(tmp_path / "s-2").reused == 3
+@pytest.mark.parametrize("locked_from_run", [0, 4])
+def test_a_locked_table_changes_nothing_and_loses_no_run(tmp_path, monkeypatch, locked_from_run):
+    def results():
+        return {
+            path: data for path, data in contents(tmp_path).items() if ".study" not in path.parts
+        }
+
+    def as_in_excel(path, mode="r", *args, **options):
+        if path.name == "summary.csv" and mode != "rb" and finished[-1] >= locked_from_run:
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return plain_open(path, mode, *args, **options)
+
+    run(tmp_path)
+    before, finished, plain_open = results(), [0], Path.open
+    with monkeypatch.context() as patch, pytest.raises(PermissionError, match=r"summary\.csv"):
+        patch.setattr(Path, "open", as_in_excel)
+        run(tmp_path, seeds=5, progress=lambda done, _: finished.append(done))
+    assert results() == before
+    assert run(tmp_path, seeds=5).reused == (5 if locked_from_run else 3)
 
 
-def test_a_refused_study_claims_no_folder(tmp_path):
-    with pytest.raises(dm.InputError, match="language"):
-        dm.Study(seeds=1).run(tmp_path / "s", overwrite=False, lang="fr")
+def test_a_refused_study_makes_no_folder(tmp_path):
+    with pytest.raises(dm.InputError, match="figure format"):
+        dm.Study(seeds=1).run(tmp_path / "s", format="gif")
     assert not any(tmp_path.iterdir())
 
 

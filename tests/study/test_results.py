@@ -10,6 +10,7 @@ from drivermodel.study.statistics import quartiles, wilson_interval
 X = np.linspace(-1, 1, 40)
 
 
+@pytest.mark.filterwarnings("ignore:the net for")
 def test_a_row_is_the_fit_with_its_settings():
     settings = {"hidden": 6, "epochs": 15, "noise": 0.05, "samples": 21}
     grid = {"trainer": ["online", "lm", "refined"]}
@@ -55,6 +56,7 @@ def test_runs_that_missed_the_goal_count_as_never_arriving():
     assert summary["seconds_to_goal_median"].tolist() == [0.5, np.inf]
     assert summary["success_rate"].tolist() == [0.6, 0.4]
     assert summary["rank"].tolist() == [2, 1] and summary["best_run"].tolist() == [2, 7]
+    assert summary["epochs_if_reached"].tolist() == [20, 5.5]
 
 
 @pytest.mark.parametrize("runs", [1, 2, 7, 20])

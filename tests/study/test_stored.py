@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import drivermodel as dm
@@ -38,6 +39,18 @@ def test_stored_runs_are_reused_and_still_hold(tmp_path, name):
     np.testing.assert_allclose(fresh.runs[errors], stored.runs[errors], 1e-6, err_msg=changed)
     for new, old in zip(fresh.curves, stored.curves, strict=True):
         np.testing.assert_allclose(new.errors, old.errors, 1e-6, err_msg=changed)
+
+
+def test_a_folder_of_the_first_release_opens_whole(tmp_path):
+    released = shutil.copytree(STORED.with_name("release-0.1.0"), tmp_path / "copy")
+    table, log = released / "study/runs.csv", released / "study/.study/runs.log"
+    old_table, old_log, old = table.read_bytes(), log.read_bytes(), pd.read_csv(table)
+    results = dm.Study.from_file(released / "study.toml").run(table.parent, jobs=1, report=False)
+    named = old["trainer"] != "refined"  # that fit has changed, so its runs are done again
+    assert results.reused == named.sum() == 8
+    pd.testing.assert_frame_equal(pd.read_csv(table)[named], old[named])
+    assert log.read_bytes().startswith(old_log)
+    assert old_table in [copy.read_bytes() for copy in released.glob("study/.replaced/*")]
 
 
 if __name__ == "__main__":

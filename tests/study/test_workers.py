@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
+from types import SimpleNamespace
 from warnings import catch_warnings
 
 import pandas as pd
@@ -12,6 +14,7 @@ import pytest
 
 import drivermodel as dm
 from drivermodel.study import batches
+from drivermodel.study.case import Case
 
 STUDY = 'seeds = 30\nepochs = 12\ngrid.trainer = ["traingdx", "trainlm"]'
 
@@ -59,13 +62,17 @@ def test_a_stopped_command_resumes_to_the_same_table(file, tmp_path, assert_same
     assert_same_as_alone(resumed)
 
 
+def local_cluster(distributed, workers):
+    return distributed.LocalCluster(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", protocol="tcp://",
+        scheduler_port=0, processes=False, dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )  # fmt: skip
+
+
 def test_a_cluster_outlives_a_killed_worker(file, tmp_path, assert_same_as_alone):
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=0, host="127.0.0.1", protocol="tcp://", scheduler_port=0, processes=False,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:  # fmt: skip
+    with local_cluster(distributed, workers=0) as cluster:
         address, workers = cluster.scheduler_address, []
         options = "--host 127.0.0.1 --nthreads 1 --no-nanny --no-dashboard"
         options += " --dashboard-address 127.0.0.1:0 --local-directory ."
@@ -91,6 +98,29 @@ def test_a_cluster_outlives_a_killed_worker(file, tmp_path, assert_same_as_alone
     assert_same_as_alone(results)
 
 
+@pytest.mark.parametrize("deaths", [1, 100])
+def test_a_run_that_dask_gives_up_on_is_tried_again(tmp_path, monkeypatch, deaths):
+    """Dask raises KilledWorker for a task once four workers have died holding it."""
+    distributed = pytest.importorskip("distributed")
+    outcome, left = Case.outcome, [deaths]
+
+    def fatal(case, seed):
+        if seed == 3 and left[0]:
+            left[0] -= 1
+            raise distributed.KilledWorker("task", SimpleNamespace(address="worker"), 3)
+        return outcome(case, seed)
+
+    monkeypatch.setattr(Case, "outcome", fatal)
+    study = dm.Study(seeds=12, trainer="bp", epochs=3)
+    with local_cluster(distributed, workers=1) as cluster:
+        run = partial(study.run, tmp_path, scheduler=cluster.scheduler_address, report=False)
+        if deaths > 1:
+            with pytest.raises(ChildProcessError, match=r"on 1 of the runs.* seed 3 of"):
+                run()
+            left[0] = 0
+        assert run().reused == (11 if deaths > 1 else 0) and left == [0]
+
+
 def test_a_worker_with_other_numerics_refuses_the_runs():
     with pytest.raises(dm.InputError, match="revision"):
         batches._run_batch([], batches.REVISION + 1)
@@ -101,7 +131,10 @@ def test_workers_draw_the_same_figures_and_pass_their_warnings_on(tmp_path):
     study = dm.Study(seeds=1, trainer="bp", epochs=3, grid={"variable": names})
     figures = []
     for jobs in (1, 2):
-        with pytest.warns(UserWarning, match="font") if jobs == 2 else catch_warnings(record=True):
+        warned = (
+            pytest.warns(UserWarning, match="font") if jobs == 2 else catch_warnings(record=True)
+        )
+        with warned, dm.plots.style(width=85, grey=True, font="DejaVu Serif"):
             files = study.run(tmp_path / str(jobs), jobs=jobs).files
         figures.append([path.read_bytes() for path in files if path.suffix in (".png", ".pdf")])
     assert len(figures[0]) == 6 and figures[0] == figures[1]
