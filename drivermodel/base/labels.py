@@ -5,7 +5,7 @@ import unicodedata
 
 from drivermodel.base.units import known, spell
 
-BRACKETS = r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|【[^【】]*】|<[^<>]*>"
+BRACKETS = r"\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\]|\{[^{}]*\}|【[^【】]*】|<[^<>]*>"
 _NO_UNIT = re.compile(r"(?i)[-–_.?\s\d]*|n/?a|none|null|nan|no ?unit|unitless")
 _LIKE_A_UNIT = re.compile(r".\S+/\S+.|\[[^A-Z\]]*[a-z]{2}.*\]")  # (l/100km), [counts]
 _BEFORE_A_SUFFIX = re.compile(r"(?<=[^\s_/,:])[\s_/,:]+(?:in[ _])?|(?<=[一-鿿])(?=[a-z°]+/)")
@@ -35,6 +35,7 @@ def name_and_unit(label: str) -> tuple[str, str | None]:
     [('Gier', 'deg/s'), ('ay', 'm/s^2'), ('Speed (GPS)', None), ('v_min', None)]
     """
     text = label.translate(str.maketrans("（）［］", "()[]"))
+    text = re.sub(r"\(°\)(?=[/·])", "°", text)  # Chinese standards write (°)/s
     name, *fields = (field.strip('" ') for field in text.split("|"))
     if fields and (text.startswith('"') or known(fields[0])):
         return name, stated_unit(fields[0])

@@ -85,6 +85,7 @@ _SPELT = {
     for spelling in [unit.lower(), *spellings.split()]
 } | {"kn": "kn", "1": "1"}
 _REWRITES = (
+    (r"\(([^()/]+)\)(?=.)|(?<=[/·])\(([^()/]+)\)", r"\1\2"),  # (°)/s
     (r"(?<=\w)[ _](per|pro|p)[ _](?=\w)|每", "/"),
     (r"[ *·.]*(s|h|min|m)\^?-1$", r"/\1"),  # rad s^-1
     (r"[ *·.]*s\^?-2$", "/s2"),
@@ -105,6 +106,7 @@ def known(text: str) -> str | None:
         return text
     if len(text) > 40:
         return None
+    is_kilonewton = text.startswith(("kN", "KN/"))  # and not knots
     text = text.lower()
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
@@ -113,7 +115,8 @@ def known(text: str) -> str | None:
     ratio = re.fullmatch(r"([^/]+)/([^/\d]+)([23]?)", text)
     if not ratio or ratio[1] not in _SPELT or _SPELT.get(ratio[2]) not in _WORDS:
         return None
-    unit = f"{_SPELT[ratio[1]]}/{_SPELT[ratio[2]]}" + (ratio[3] and f"^{ratio[3]}")
+    above = "kN" if is_kilonewton and ratio[1] == "kn" else _SPELT[ratio[1]]
+    unit = f"{above}/{_SPELT[ratio[2]]}" + (ratio[3] and f"^{ratio[3]}")
     return _SPELT.get(unit, unit) if unit.count("/") == 1 else None
 
 

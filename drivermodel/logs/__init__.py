@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drivermodel.base.arrays import Floats, as_floats
+from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.labels import name_and_unit
@@ -16,7 +16,7 @@ from drivermodel.base.signal import Signal
 from drivermodel.logs.binary import Measurement, Parquet, Workbook, Workspace
 from drivermodel.logs.channels import Channel, Log, find_channel
 from drivermodel.logs.text import TextLog
-from drivermodel.logs.times import TIME_UNITS, resampled, seconds
+from drivermodel.logs.times import TIME_UNITS, aligned, seconds, within
 
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
@@ -77,112 +77,59 @@ def read_logs(
     if not len(columns) == len(units) == len(file_units):
         raise InputError(f"give a unit for each of the {len(columns)} columns, or for none")
     with _opened(path, encoding) as log:
-        channels = list(log.channels)
-        signed = [_signed(column, channels) for column in columns]
-        places = [find_channel(channels, column, str(path)) for column, _ in signed]
+        channels = [replace(c, name=c.name or f"column {k}") for k, c in enumerate(log.channels)]
+        unsigned = [_without_minus(column, channels) for column in columns]
+        places = [find_channel(channels, column, str(path)) for column in unsigned]
         clocks = [channels[k].clock for k in places]
         if time is not None:
-            clock = find_channel(channels, time, str(path))
-            unit = name_and_unit(str(time))[1] or channels[clock].unit
-            clocks, channels[clock] = [clock] * len(places), replace(channels[clock], unit=unit)
+            k = find_channel(channels, time, str(path))
+            channels[k] = replace(channels[k], unit=name_and_unit(str(time))[1] or channels[k].unit)
+            clocks = [k] * len(places)
         different = [k for k in dict.fromkeys(places + clocks) if k is not None]
         read = dict(zip(different, log.read(different), strict=True))
     try:
-        times = _times(channels, clocks, read, is_chosen=time is not None)
         signals = []
-        for k, clock, unit, file_unit, (_, is_reversed) in zip(
-            places, clocks, units, file_units, signed, strict=True
-        ):
-            values = _values(channels, k, read)
-            signal = Signal(
-                _name(channels, k), values, file_unit or channels[k].unit or unit, times.get(clock)
-            )
+        for i, k in enumerate(places):
+            values, unit = _values(channels[k], read[k]), file_units[i] or channels[k].unit
+            times = None
+            if (clock := clocks[i]) is not None:
+                _require_alignable(channels[clock], clocks)
+                times = _times(channels[clock], read[clock], is_chosen=time is not None)
+            signal = Signal(channels[k].name, values, unit or units[i], times)
             _doubt_yaw_unit(signal)
-            signals.append((-signal if is_reversed else signal).to(unit))
-        return [_within(span, _aligned(signal, signals[0])) for signal in signals]
+            signals.append((signal if unsigned[i] == columns[i] else -signal).to(units[i]))
+        signals = [aligned(signal, signals[0]) for signal in signals]
+        return signals if span is None else [within(span, signal) for signal in signals]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _signed(column: str | int, channels: list[Channel]) -> tuple[str | int, bool]:
-    """A column without its minus, and whether it had one. Column -1 is no reversed column 1."""
+def _without_minus(column: str | int, channels: list[Channel]) -> str | int:
+    """The minus stays if it is a part of the name. And "-1" is no reversed column 1."""
     found = re.fullmatch(r"\s*[-−](?!\d+$)(.+)", column) if isinstance(column, str) else None
-    is_a_name = any(column in (channel.label, channel.name) for channel in channels)
-    return (found[1], True) if found and not is_a_name else (column, False)
+    return found[1] if found and all(column not in (c.label, c.name) for c in channels) else column
 
 
-def _name(channels: list[Channel], k: int) -> str:
-    return channels[k].name or f"column {k}"
-
-
-def _values(channels: list[Channel], k: int, read: dict[int, Floats | str]) -> Floats:
-    values = read[k]
+def _values(channel: Channel, values: Floats | str) -> Floats:
     if isinstance(values, str) or not np.isfinite(values).any():
-        raise InputError(
-            f'"{_name(channels, k)}" {values if isinstance(values, str) else "is empty"}'
-        )
+        raise InputError(f'"{channel.name}" {values if isinstance(values, str) else "is empty"}')
     return values
 
 
-def _times(
-    channels: list[Channel],
-    clocks: list[int | None],
-    read: dict[int, Floats | str],
-    *,
-    is_chosen: bool,
-) -> dict[int | None, Floats | None]:
-    """The seconds of each clock that is one."""
-    times: dict[int | None, Floats | None] = {}
-    for k in {clock for clock in clocks if clock is not None}:
-        name, unit = _name(channels, k), channels[k].unit
-        if unit not in TIME_UNITS and len(set(clocks)) > 1:
-            raise InputError(
-                f'a channel was recorded against "{name}" in {unit}, and not against time, '
-                "so it cannot be aligned with the others; read it by itself"
-            )
-        if isinstance(ticks := _values(channels, k, read) if is_chosen else read[k], np.ndarray):
-            times[k] = seconds(channels[k], ticks, is_chosen=is_chosen)
-        if is_chosen and times[k] is None:
-            raise InputError(
-                f'"{name}" cannot give the times, which must rise and be in a unit of time'
-            )
+def _require_alignable(clock: Channel, clocks: list[int | None]) -> None:
+    if clock.unit not in TIME_UNITS and len(set(clocks)) > 1:
+        raise InputError(
+            f'a channel was recorded against "{clock.name}" in {clock.unit}, and not against time, '
+            "so it cannot be aligned with the others; read it by itself"
+        )
+
+
+def _times(clock: Channel, ticks: Floats | str, *, is_chosen: bool) -> Floats | None:
+    if not is_chosen:
+        return None if isinstance(ticks, str) else seconds(clock, ticks, is_chosen=False)
+    if (times := seconds(clock, _values(clock, ticks), is_chosen=True)) is None:
+        raise InputError(f'"{clock.name}" does not rise, or its unit is not one of time')
     return times
-
-
-def _aligned(signal: Signal, first: Signal) -> Signal:
-    if signal.times is None or first.times is None:
-        if len(signal) != len(first):
-            lengths = " and ".join(f'"{it.name}" has {len(it):,}' for it in (first, signal))
-            raise InputError(f"the columns differ in their number of values: {lengths}")
-        return Signal(
-            signal.name,
-            signal.values,
-            signal.unit,
-            first.times if signal.times is None else signal.times,
-        )
-    if signal is first or np.array_equal(signal.times, first.times, equal_nan=True):
-        return signal
-    aligned = resampled(signal, signal.times, first.times)
-    if not aligned.finite.size:
-        raise InputError(f'"{signal.name}" and "{first.name}" were not logged at the same time')
-    return aligned
-
-
-def _within(span: tuple[float, float] | None, signal: Signal) -> Signal:
-    if span is None:
-        return signal
-    if (ends := as_floats("`span=`", span)).shape != (2,) or not ends[0] < ends[1]:
-        raise InputError(f"`span=` takes a start and a later end, in seconds, not {span}")
-    if (times := signal.times) is None:
-        raise InputError(
-            "no column surely holds the times that `span=` needs; name it with `time=`"
-        )
-    if not (inside := (ends[0] <= times) & (times <= ends[1])).any():
-        raise InputError(
-            f"no row lies within `span=`, {ends[0]:.12g} to {ends[1]:.12g} s; "
-            f"the times run from {np.nanmin(times):.12g} to {np.nanmax(times):.12g} s"
-        )
-    return signal[inside]
 
 
 def list_channels(path: PathLike, *, encoding: str | None = None) -> list[ChannelSummary]:

@@ -4,6 +4,7 @@ import itertools
 import re
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,7 +79,7 @@ class Columns:
 
 @dataclass(frozen=True)
 class Block:
-    """The top of a file: the rows above the data, and some of the data, which starts on ``line``."""
+    """The top of a file: the rows above the data, and some of the data, from ``line`` on."""
 
     separator: str
     columns: Columns
@@ -86,8 +87,14 @@ class Block:
     rows: list[Row]
     line: int
 
-    def cells(self, column: int) -> list[str]:
-        return [row.cells[column] for row in self.rows if any(row.cells[column : column + 1])]
+    def cells(self, column: int) -> Iterator[str]:
+        return filter(None, (row.cell(column) for row in self.rows))
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        """How this logger spells a missing value."""
+        pairs = (pair for row in self.rows for pair in zip(row.cells, row.kinds, strict=True))
+        return sorted({cell for cell, kind in pairs if kind is Kind.GAP})
 
     @cached_property
     def decimal(self) -> str | None:

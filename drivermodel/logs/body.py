@@ -10,7 +10,6 @@ import itertools
 import math
 import re
 import warnings
-from collections.abc import Iterable
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -19,10 +18,10 @@ from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.logs.bulk import pieces, plain_rows
 from drivermodel.logs.cells import GAPS, OTHER_MARK, Kind, Row, marks, number, rows_of, unit_in
-from drivermodel.logs.separator import Table
-from drivermodel.logs.times import clock_seconds, from_the_start, is_clock_text
+from drivermodel.logs.table import Table
+from drivermodel.logs.times import clock_seconds, from_the_start
 
-_PIECES = (1 << 22, 1 << 17)  # bytes; a piece with an odd row is tried again in smaller ones
+_PIECE, _SMALL_PIECE = 1 << 22, 1 << 17  # bytes
 _FEW_BYTES = 1 << 15  # judging so few rows is quicker than loading polars
 _MOST_NAMED = 30  # runs of lines, in one warning
 
@@ -36,24 +35,15 @@ class Line(NamedTuple):
 
 
 class Body:
-    """One pass over the rows, for the ``wanted`` columns of a table that has ``width`` in all."""
+    """One pass over the rows of a table, for its ``wanted`` columns."""
 
-    def __init__(self, source: str, table: Table, width: int, wanted: list[int]) -> None:
-        block, header = table
-        self.source, self.block, self.columns = source, block, block.columns
-        self.width, self.wanted = width, wanted
-        named = [k for k, channel in enumerate(header.channels) if channel.label]
-        self.used = 1 + max(*named, *(row.filled[-1] for row in block.rows), 0) if named else width
-        self.used = min(self.used, width)  # a separator at the end of each row adds no column
-        points = any("." in cell and marks(cell) for row in block.rows for cell in row.cells)
-        self.decimal = block.decimal or ("," if block.separator == ";" and not points else ".")
-        examples = {k: "".join(block.cells(k)[:1]) for k in wanted}
-        self.clocks = [k for k in wanted if is_clock_text(examples[k])]
-        self.units = {k: unit_in(examples[k]).strip() for k in wanted}
-        self.headings = {row.text for row in block.above if not self.columns.fits(row)}
-        self.line, self.count = block.line, 0  # the next line, and the next row of the result
+    def __init__(self, source: str, table: Table, wanted: list[int]) -> None:
+        self.source, self.table, self.wanted = source, table, wanted
+        self.block, self.columns = table.block, table.block.columns
+        self.headings = {row.text for row in self.block.above if not self.columns.fits(row)}
+        self.line, self.count = self.block.line, 0  # the next line, and the next row of the result
         self.parts: list[list[Floats]] = []
-        self.left_out = [Line(row.line, row.text) for row in header.strays]
+        self.left_out = [Line(row.line, row.text) for row in table.strays]
         # By row of the result: what may be a gap, but is no row if no data follows it.
         self.blank: dict[int, Line] = {}
         self.short: dict[int, Line] = {}
@@ -64,15 +54,13 @@ class Body:
     def read(self, stream: BinaryIO, encoding: str) -> list[Floats | str]:
         """Each wanted column's values, or the reason why it has none."""
         stream.seek(0)
-        if stream.read(3) != codecs.BOM_UTF8:
-            stream.seek(0)
+        stream.seek(3 if stream.read(3) == codecs.BOM_UTF8 else 0)
         for _ in range(self.block.line - 1):
             stream.readline()
-        for piece in pieces(stream, _PIECES[0]):
+        for piece in pieces(stream, _PIECE):
             piece = piece.rstrip(b"\0\x1a")  # a logger that lost power leaves these, as DOS does
-            self._read_piece(
-                piece if piece.isascii() else piece.decode(encoding, "replace").encode()
-            )
+            piece = piece if piece.isascii() else piece.decode(encoding, "replace").encode()
+            self._read_piece(piece)
         gaps, dropped = self._settle()
         results: list[Floats | str] = []
         for k, parts in zip(self.wanted, zip(*self.parts, strict=True), strict=True):
@@ -82,100 +70,88 @@ class Body:
                 self.unread[k].pop(row, None)
             fault = self._fill(values, self.unread[k])
             values = np.delete(values, dropped) if dropped else values
-            results.append(fault or (from_the_start(values) if k in self.clocks else values))
+            results.append(fault or (from_the_start(values) if k in self.table.clocks else values))
         return results
 
-    def _read_piece(self, piece: bytes, depth: int = 0) -> None:
-        if len(piece) <= _FEW_BYTES or depth == len(_PIECES):
-            rows = rows_of(piece.decode(), self.block.separator, self.line)
-            table = [cells for row in rows if (cells := self._judge(row)) is not None]
-            self.parts.append([self._numbers(k, table) for k in self.wanted])
-            self.line += piece.count(b"\n")
-        elif part := plain_rows(
-            piece, self.block, self.decimal, self.used, self.wanted, self.clocks
-        ):
+    def _read_piece(self, piece: bytes, *, may_split: bool = True) -> None:
+        is_long = len(piece) > _FEW_BYTES
+        if is_long and (part := plain_rows(piece, self.table, self.wanted)):
             self.parts.append(part)
             self.line, self.count = self.line + len(part[0]), self.count + len(part[0])
+        elif is_long and may_split:  # so that one odd row slows only its neighbours
+            for smaller in pieces(io.BytesIO(piece), _SMALL_PIECE):
+                self._read_piece(smaller, may_split=False)
         else:
-            for smaller in pieces(io.BytesIO(piece), _PIECES[-1]):
-                self._read_piece(smaller, depth + 1)
+            first, rows = self.count, rows_of(piece.decode(), self.block.separator, self.line)
+            kept = list(filter(self._keeps, rows))
+            self.parts.append([self._numbers(k, kept, first) for k in self.wanted])
+            self.line += piece.count(b"\n")
 
-    def _judge(self, row: Row) -> tuple[Line, list[str]] | None:
-        """A row's cells, if it is or may be a row of the result."""
-        line, columns = Line(row.line, row.text[:60]), self.columns
-        is_repeat = row.text.lstrip("\ufeff") in self.headings
-        if not row.filled and self.width == 1:
+    def _keeps(self, row: Row) -> bool:
+        """Whether a line takes a row of the result, at least for now. Doubts are noted."""
+        line, table, columns = Line(row.line, row.text[:60]), self.table, self.columns
+        is_short = len(row.cells) < columns.needed
+        if not row.filled and table.width == 1:
             self.blank[self.count] = line
-        elif is_repeat or not row.filled or row.is_comment:
-            return None
+        elif not row.filled or row.is_comment or row.text.lstrip("\ufeff") in self.headings:
+            return False
         elif not row.text[0].isdigit() and columns.is_remark(row):
-            if columns.is_heading(row) and len(row.cells) <= max(self.width, columns.width):
-                self.new_names.setdefault(self.count, line)
-            # A remark as wide as the table stands for a sample that failed.
-            if len(row.cells) < columns.needed or not (
-                row.numbers or len(row.filled) == self.width
-            ):
-                self.left_out += [line] * bool(re.search(r"\w", row.text))
-                return None
-            self.remarks[self.count] = line
-        elif (
-            row.filled[-1] >= self.used
-            and len(row.cells) > self.width
-            and not self._ends_in_a_note(row)
-        ):
-            raise InputError(
-                f"{self.source}: line {row.line} has {row.filled[-1] + 1} cells, but the table "
-                f'has {self.used} columns: "{line.text}"; correct or delete that line'
-            )
+            if columns.is_heading(row) and len(row.cells) <= table.width:
+                self.new_names[self.count] = line
+            if is_short or not (row.numbers or len(row.filled) == table.width):
+                self.left_out.append(line)
+                return False
+            self.remarks[self.count] = line  # as wide as the table: a sample that failed
+        elif len(row.cells) > table.width and row.filled[-1] >= table.used:
+            self._refuse_long_row(row)
         elif not row.is_ended and self._is_cut_off(row):
-            self._warn([line], "is cut off, so it is left out")
-            return None
-        elif len(row.cells) < columns.needed:
+            self.left_out.append(line)
+            return False
+        elif is_short:
             (self.short if columns.are_usual(row, row.filled) else self.remarks)[self.count] = line
         self.count += 1
-        return line, row.cells
+        return True
 
-    def _ends_in_a_note(self, row: Row) -> bool:
-        """Whether a row is too long only because of words after its numbers."""
+    def _refuse_long_row(self, row: Row) -> None:
+        """Its cells may be shifted, unless it is long only because of words after its numbers."""
         rest = next(k for k in row.filled if k >= self.columns.needed)
-        return self.columns.are_usual(row, row.filled) and row.kinds[rest] is Kind.WORD
+        if not self.columns.are_usual(row, row.filled) or row.kinds[rest] is not Kind.WORD:
+            raise InputError(
+                f"{self.source}: line {row.line} has {row.filled[-1] + 1} cells, but the table "
+                f'has {self.table.used} columns: "{row.text:.60}"; correct or delete that line'
+            )
 
     def _is_cut_off(self, last: Row) -> bool:
         """Without a line end, the last number may lack digits that all the others have."""
         k, others = len(last.cells) - 1, [row for row in self.block.rows if row.line != last.line]
-        cells = [last.cells[k], *(row.cells[k] for row in others if k in row.filled)]
-        own, *digits = (len(cell.partition(self.decimal)[2]) for cell in cells)
+        cells = [last.cells[k], *(row.cells[k] for row in others if row.cell(k))]
+        own, *digits = (len(cell.partition(self.table.decimal)[2]) for cell in cells)
         lacks_digits = cells[0] and len(digits) > 4 and own < min(digits) == max(digits)
         lacks_cells = digits and all(len(row.cells) > k + 1 for row in others)
         is_broken = last.kinds[k] is Kind.STAMP or cells[0].startswith('"')
-        return (
-            bool(is_broken or lacks_digits or lacks_cells) and self.columns.kind(k) is Kind.NUMBER
-        )
+        return self.columns.kind(k) is Kind.NUMBER and any((is_broken, lacks_digits, lacks_cells))
 
-    def _numbers(self, k: int, table: list[tuple[Line, list[str]]]) -> Floats:
-        """Column ``k`` of the rows just judged. A cell that is no plain number waits for ``_fill``."""
-        cells = [
-            row[k].removesuffix(self.units[k]).rstrip() if k < len(row) else "" for _, row in table
-        ]
-        if k in self.clocks:
+    def _numbers(self, k: int, rows: list[Row], first: int) -> Floats:
+        """Column ``k`` of some rows. A cell that is no plain number is left for ``_fill``."""
+        cells = [row.cell(k) for row in rows]
+        if k in self.table.clocks:
             return clock_seconds(cells)
-        values, plain = [], re.compile(rf"[-+]?[0-9]+([{self.decimal}][0-9]*)?([eE][-+]?[0-9]+)?")
-        for row, (cell, (line, _)) in enumerate(
-            zip(cells, table, strict=True), self.count - len(table)
-        ):
-            is_plain = plain.fullmatch(cell)
-            values.append(float(cell.replace(",", ".")) if is_plain else math.nan)
-            if not is_plain and cell and cell.lower() not in GAPS:
-                self.unread[k][row] = Line(line.number, cell)
-        return np.array(values)
+        values, unit = np.full(len(rows), np.nan), unit_in(self.table.examples[k]).strip()
+        plain = re.compile(rf"[-+]?[0-9]+([{self.table.decimal}][0-9]*)?([eE][-+]?[0-9]+)?")
+        for i, cell in enumerate(cell.removesuffix(unit).rstrip() for cell in cells):
+            if plain.fullmatch(cell):
+                values[i] = float(cell.replace(",", "."))
+            elif cell and cell.lower() not in GAPS:
+                self.unread[k][first + i] = Line(rows[i].line, cell)
+        return values
 
     def _settle(self) -> tuple[list[int], list[int]]:
         """The doubtful rows that are gaps, and those that are dropped, now that all are known."""
         if len(self.short) > max(2, self.count // 100):  # this logger leaves out empty last cells
             if self.block.separator == " ":
                 raise InputError(
-                    f"{self.source}: {min(self.short.values())}, and {len(self.short) - 1:,} more have "
-                    "too few cells, and spaces do not show which are missing; write NaN in the gaps"
+                    f"{self.source}: {min(self.short.values())}, and many more have too few cells, "
+                    "and spaces do not show which are missing; write NaN in the gaps"
                 )
             self.short = {}
         misfits, end = self.short | self.remarks, self.count
@@ -190,10 +166,8 @@ class Body:
         footer = [line for row, line in misfits.items() if row >= end]
         self._warn([misfits[row] for row in gaps], "does not fit the columns, so it is a gap")
         self._warn(self.left_out + footer, "is not data or is cut off, so it is left out")
-        if self.columns.needed < self.used > max(len(row.cells) for row in self.block.rows):
-            message = (
-                f"has {self.used} names, but fewer cells; the names were matched from the left"
-            )
+        if self.columns.needed < self.table.used > max(len(row.cells) for row in self.block.rows):
+            message = "has more names than cells; the names were matched from the left"
             warnings.warn(f"{self.source} {message}", InputWarning, stacklevel=2)
         is_double_spaced = all(row in self.blank for row in range(1, end, 2))
         return gaps, sorted({*range(end, self.count), *(self.blank if is_double_spaced else ())})
@@ -202,7 +176,7 @@ class Body:
         """Put in the cells that are not plain numbers, or say why they cannot be read."""
         if not cells:
             return None
-        plain, mark = values[~np.isnan(values)], self.decimal
+        plain, mark = values[~np.isnan(values)], self.table.decimal
         shown = {marks(cell.text) for cell in cells.values()}
         if OTHER_MARK[mark] in shown and mark not in shown and not (plain % 1).any():
             mark = OTHER_MARK[mark]  # this column has its own
@@ -225,7 +199,7 @@ class Body:
         self._warn(words, "has text in place of a number, so it is a gap")
         return None
 
-    def _warn(self, lines: Iterable[Line], fault: str) -> None:
+    def _warn(self, lines: list[Line], fault: str) -> None:
         if not (lines := sorted(lines)):
             return
         groups = itertools.groupby(enumerate(lines[1:]), lambda pair: pair[1].number - pair[0])

@@ -6,8 +6,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from drivermodel.base.arrays import Floats
-from drivermodel.logs.block import TOTALS, Block
-from drivermodel.logs.cells import GAPS, TRUTH, Kind
+from drivermodel.logs.block import TOTALS
+from drivermodel.logs.cells import TRUTH, Kind
+from drivermodel.logs.table import Table
 from drivermodel.logs.times import clock_seconds
 
 _LONGEST_CELL = 100  # lines
@@ -15,60 +16,61 @@ _LONGEST_CELL = 100  # lines
 
 def pieces(stream: BinaryIO, size: int) -> Iterator[bytes]:
     """About ``size`` bytes at a time, cut where a line ends and no quote is open."""
-    while piece := stream.read(size):
-        lines = [piece, stream.readline()]
-        quotes = sum(line.count(b'"') for line in lines if b'"' in line)
-        while quotes % 2 and len(lines) < _LONGEST_CELL:
-            lines.append(stream.readline())
-            quotes += lines[-1].count(b'"')
-        yield b"".join(lines)
+    while True:
+        start = stream.tell()
+        stream.seek(start + size)
+        length = size + len(stream.readline())
+        stream.seek(start)
+        if not (piece := stream.read(length)):
+            return
+        quotes, more = piece.count(b'"') if b'"' in piece else 0, list[bytes]()
+        while quotes % 2 and len(more) < _LONGEST_CELL:
+            more.append(stream.readline())
+            quotes += more[-1].count(b'"')
+        yield piece + b"".join(more)
 
 
-def plain_rows(
-    piece: bytes, block: Block, decimal: str, used: int, wanted: list[int], clocks: list[int]
-) -> list[Floats] | None:
-    """The wanted columns, if every line is a whole row of data with no cell past ``used``."""
+def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | None:
+    """The wanted columns, if every line is a whole row of data."""
     import polars as pl
 
-    if not piece.endswith(b"\n"):
+    block, separator = table.block, table.block.separator
+    piece = _without_frills(piece, separator, table.decimal)
+    cells = piece.count(separator.encode(), 0, piece.find(b"\n")) + 1
+    if cells < block.columns.needed or not piece.endswith(b"\n"):
         return None
-    piece = _without_frills(piece, block.separator, decimal)
-    separator = block.separator.encode()
-    cells = piece.count(separator, 0, piece.index(b"\n")) + 1
     lead = next(k for k, kind in enumerate(block.columns.kinds) if kind is not Kind.EMPTY)
-    types: dict[int, Any] = {k: pl.String for k in range(max(cells, used) + 1)}
-    for k in {*wanted, *[lead] * (block.columns.kind(lead) is Kind.NUMBER)} - {*clocks}:
-        types[k] = pl.Boolean if "".join(block.cells(k)[:1]).lower() in TRUTH else pl.Float64
-    gaps = {cell for k in wanted for cell in block.cells(k) if cell.lower() in GAPS}
+    types: list[Any] = [pl.String] * max(cells, table.used + 1)
+    for k in (lead, *wanted):
+        if k not in table.clocks and (k in wanted or block.columns.kind(k) is Kind.NUMBER):
+            types[k] = pl.Boolean if table.examples[k].lower() in TRUTH else pl.Float64
+    types[table.used] = pl.Boolean  # the quickest type for a column that should be empty
     try:
-        table = pl.read_csv(
-            separator * (len(types) - 1) + b"\n" + piece,  # this first line sets the width
-            columns=sorted({lead, used, *wanted}),
-            schema={str(k): dtype for k, dtype in types.items()},
-            separator=block.separator,
-            decimal_comma=decimal == ",",
-            null_values=list(gaps) or None,
+        found = pl.read_csv(
+            piece,
+            has_header=False,
+            columns=sorted({lead, table.used, *wanted}),
+            schema={str(k): kind for k, kind in enumerate(types)},
+            separator=separator,
+            decimal_comma=table.decimal == ",",
+            null_values=block.gaps or None,
             quote_char=None,
+            missing_columns="insert",
             truncate_ragged_lines=True,
         )
     except pl.exceptions.PolarsError:
         return None
-    # No row is long, since column ``used`` is empty. So if the separators add up, none is short.
-    separators = np.count_nonzero(np.frombuffer(piece, np.uint8) == separator[0])
-    is_even = separators == len(table) * (cells - 1) and table[str(used)].null_count() == len(table)
-    first = table[str(lead)]
-    remark = r"^\s*[^\s\d]" if block.columns.kind(lead) is Kind.STAMP else rf"^\s*([#%/]|{TOTALS}$)"
-    has_remark = first.has_nulls() or (
-        first.dtype == pl.String and first.str.contains(remark).any()
-    )
-    if not is_even or cells < block.columns.needed or has_remark:
+    # If no row is too long and the separators add up, then none is too short either.
+    has_long_row = found[str(table.used)].null_count() < len(found)
+    separators = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(separator))
+    first = found[str(lead)]
+    if has_long_row or separators != len(found) * (cells - 1) or first.has_nulls():
         return None
-    return [
-        clock_seconds(table[str(k)].str.replace_all("'", ".", literal=True))
-        if k in clocks
-        else table[str(k)].cast(pl.Float64).to_numpy()
-        for k in wanted
-    ]
+    remark = r"^\s*[^\s\d]" if block.columns.kind(lead) is Kind.STAMP else rf"^\s*([#%/]|{TOTALS}$)"
+    if first.dtype == pl.String and first.str.contains(remark).any():
+        return None
+    columns = (found[str(k)] for k in wanted)
+    return [clock_seconds(c) if c.dtype == pl.String else c.cast(float).to_numpy() for c in columns]
 
 
 def _without_frills(piece: bytes, separator: str, decimal: str) -> bytes:
@@ -76,8 +78,11 @@ def _without_frills(piece: bytes, separator: str, decimal: str) -> bytes:
     piece = piece.replace(b'"', b"")
     if decimal == ",":
         piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
-    if separator == " ":
-        text = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
-        needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
-        piece = text[needed].tobytes().replace(b"\n ", b"\n")[1:]
+    if separator == " " or b" " + separator.encode() in piece[:1000]:
+        text = np.frombuffer(b"\n" + piece, np.uint8)
+        if separator == " ":
+            text = np.where(text == ord("\t"), np.uint8(ord(" ")), text)
+        after = np.roll(text, -1)
+        is_padding = (text == ord(" ")) & ((after <= ord(" ")) | (after == ord(separator)))
+        piece = text[~is_padding].tobytes().replace(b"\n ", b"\n")[1:]
     return piece

@@ -46,6 +46,9 @@ class Row:
         self.cells = split(text, separator)
         self.filled = [column for column, cell in enumerate(self.cells) if cell]
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
     @functools.cached_property
     def kinds(self) -> list[Kind]:
         return [kind(cell) for cell in self.cells]

@@ -53,9 +53,6 @@ def find_channel(channels: list[Channel], column: str | int, source: str) -> int
         return int(text)
     name, unit = name_and_unit(text)
     whole, bare = folded(text), folded(name)
-    if by_number := re.fullmatch(r"column([0-9]{1,9})", bare):  # our name for a nameless one
-        if any(not channel.label for channel in channels[int(by_number[1]) :][:1]):
-            return int(by_number[1])
     from_strict_to_loose: list[Callable[[Channel], bool]] = [
         lambda channel: text == channel.label,
         lambda channel: whole in (folded(channel.label), folded(channel.name)),
@@ -72,7 +69,8 @@ def find_channel(channels: list[Channel], column: str | int, source: str) -> int
         if found:
             listed = ", ".join(f"{k} is {_described(channels[k])}" for k in found[:12])
             raise InputError(
-                f'{source} has {len(found)} columns named "{text}": {listed}; pick one by its number'
+                f'{source} has {len(found)} columns named "{text}": {listed}; '
+                "pick one by its number"
             )
     labels = [channel.label for channel in channels if channel.label]
     if is_number or not labels:

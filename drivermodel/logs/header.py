@@ -6,7 +6,6 @@ best has the names, and one beside it may have the units. Words of the others se
 
 import itertools
 import re
-from typing import NamedTuple
 
 from drivermodel.base.labels import BRACKETS, name_and_unit
 from drivermodel.base.units import known
@@ -26,12 +25,11 @@ _ROW_TITLE = re.compile(r"(?i).*:|(name|column|channel|signal|field|unit)s?")
 _UNITS_TITLE = re.compile(r"(?i)(.*[ _])?(units?([ _]label)?|einheit(en)?|单位):?")
 
 
-class Header(NamedTuple):
-    channels: list[Channel]  # none, if no row has a name for every column of numbers
-    strays: list[Row]  # between the names and the data, and a part of neither
+def read_header(block: Block) -> tuple[list[Channel], list[Row]]:
+    """A channel for each column, and the stray rows between the names and the data.
 
-
-def read_header(block: Block) -> Header:
+    There are no channels if no row has a name for every column of numbers.
+    """
     wordy = [row.line for row in block.above if row.filled and not row.numbers]
     top = wordy[-_NEAREST_ROWS] if len(wordy) > _NEAREST_ROWS else 0
     near = [row for row in block.above if row.filled and row.line >= top]
@@ -41,7 +39,7 @@ def read_header(block: Block) -> Header:
     place = _place_of_names([listed, *headings], block) - 1
     names = headings[place] if place >= 0 else listed
     if not any(_words(names)) or len(names) < block.columns.needed:
-        return Header([], [])
+        return [], []
     while len(names) > block.columns.width and not names[-1]:
         names.pop()
     units = _units_beside(headings, max(place, 0))
@@ -53,7 +51,7 @@ def read_header(block: Block) -> Header:
     # Where the row of names is titled "Name", those below it may be "Rate" and "Offset".
     is_last = place >= 0 and not _ROW_TITLE.fullmatch(names[0])
     below = near[near.index(list(found)[place]) + 1 :] if is_last else []
-    return Header(channels, [row for row in below if _is_stray(row, found.get(row), units)])
+    return channels, [row for row in below if _is_stray(row, found.get(row), units)]
 
 
 def _channel(k: int, names: Cells, units: Cells, groups: Cells, stack: list[Cells]) -> Channel:

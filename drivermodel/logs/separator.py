@@ -3,14 +3,13 @@
 import itertools
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from drivermodel.base.errors import InputError
 from drivermodel.logs.block import Block, find_block, weight
-from drivermodel.logs.cells import Kind, marks, number, rows_of
-from drivermodel.logs.header import Header, read_header
+from drivermodel.logs.cells import Kind, number, rows_of
+from drivermodel.logs.table import Table
 
 ONE_COLUMN = "\x1f"  # a separator that no file uses
 SEPARATORS = "\t;|, " + ONE_COLUMN  # a tie goes to the earlier
@@ -20,36 +19,21 @@ _ENOUGH_ROWS, _ENOUGH_CELLS, _MOST_ROWS = 100, 20_000, 20_000
 _SIGNAL_NAMES = re.compile(r"(?i)(signal|channel|parameter|variable|pid|name)[ _]?(name)?")
 
 
-class Table(NamedTuple):
-    """One reading of a file's first rows."""
-
-    block: Block
-    header: Header
-
-
 def find_table(source: str, start: bytes, encoding: str, separators: str) -> Table:
     """The best reading of the smallest sample that reaches well into the data."""
     for size in _SAMPLES:
         is_whole = len(start) < size
-        text = start[: None if is_whole else start.rfind(b"\n", 0, size) + 1].decode(
-            encoding, "replace"
-        )
+        sample = start if is_whole else start[: start.rfind(b"\n", 0, size) + 1]
+        text = sample.decode(encoding, "replace")
         blocks = list(_blocks(text, separators))
         # A wrong separator may find a few numbers in the title.
-        sizes = [sum(weight(row) * len(row.text) for row in block.rows) for block in blocks]
-        tables = [
-            Table(it, read_header(it))
-            for it, n in zip(blocks, sizes, strict=True)
-            if 2 * n >= max(sizes)
-        ]
+        most = max(map(_size, blocks), default=0)
+        tables = [Table(block) for block in blocks if 2 * _size(block) >= most]
         best = max(tables, key=_agreement, default=None)
         if is_whole or (best and _is_enough(best.block)):
             break
-    if re.search(r'\n"[^"\n]*[,;\t].*"\r?\n' * 2, text) and (
-        not best or best.block.columns.width == 1
-    ):
-        if not best or not best.header.channels:
-            raise InputError(f"{source} has a quote around each whole row; remove those quotes")
+    if not best and re.search(r'(?m)^"[^"\n]*[,;\t].*"\r?$', text):
+        raise InputError(f"{source} has quotes around whole rows; remove the quotes")
     if best is None:
         raise InputError(
             f"{source} has no rows of numbers{'' if is_whole else ' in its first 4 MB'}, "
@@ -71,6 +55,10 @@ def _blocks(text: str, separators: str) -> Iterator[Block]:
                 yield block
 
 
+def _size(block: Block) -> float:
+    return sum(weight(row) * len(row.text) for row in block.rows)
+
+
 def _agreement(table: Table) -> tuple[bool, ...]:
     """A right split has one number in each cell, and a name of its own for each column."""
     rows, kinds = table.block.rows, table.block.columns.kinds
@@ -79,7 +67,7 @@ def _agreement(table: Table) -> tuple[bool, ...]:
     )
     several_numbers = re.compile(r"[-+\d.eE]*+[,;|\s][-+\d.eE,;|\s]*")
     garbled = sum(any(map(several_numbers.fullmatch, cells)) for cells in stamps)
-    labels = [channel.label for channel in table.header.channels]
+    labels = [channel.label for channel in table.named]
     names = [label for kind, label in zip(kinds, labels, strict=False) if kind is Kind.NUMBER]
     is_named = bool(names) and all(names[kinds[0] is Kind.NUMBER :])  # but for an index
     is_exact = is_named and not any(labels[max(len(row.cells) for row in rows) :])
@@ -96,7 +84,7 @@ def _is_enough(block: Block) -> bool:
 
 def _doubt_about_commas(table: Table, rivals: list[Block]) -> str | None:
     """Without names to settle it, the comma in ``1,5`` may be a separator or a decimal mark."""
-    block, named = table.block, table.header.channels
+    block, named = table.block, table.named
     is_lone = any(it.separator == ONE_COLUMN and len(it.rows) == len(block.rows) for it in rivals)
     is_spaced = any(re.search(r"(^|, )-?\d+,\d+, |, -?\d+,\d+$", row.text) for row in block.rows)
     splits_a_name = any(re.fullmatch(r"°.*|\S+/[sh]\S{0,2}", it.label) for it in named[1:])
@@ -114,7 +102,7 @@ def _doubt_about_commas(table: Table, rivals: list[Block]) -> str | None:
 
 def _doubt_about_rows(table: Table) -> str | None:
     """Channels may run along the rows, or take turns in one column of values."""
-    block, names = table.block, [channel.name.lower() for channel in table.header.channels]
+    block, names = table.block, [channel.name.lower() for channel in table.named]
     for k, name in enumerate(names):
         if "value" in names and _SIGNAL_NAMES.fullmatch(name) and len(set(block.cells(k))) > 1:
             return (

@@ -1,7 +1,6 @@
 """Delimited text: find the table in the first rows, then read columns from all rows."""
 
 import codecs
-import dataclasses
 import io
 import re
 from typing import BinaryIO, Self
@@ -9,12 +8,11 @@ from typing import BinaryIO, Self
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError
 from drivermodel.base.text import detect_encoding
-from drivermodel.base.units import known
 from drivermodel.logs.body import Body
-from drivermodel.logs.cells import Kind, unit_in
-from drivermodel.logs.channels import RAW_CAN, Channel
+from drivermodel.logs.cells import Kind
+from drivermodel.logs.channels import RAW_CAN
 from drivermodel.logs.separator import LONGEST_SAMPLE, SEPARATORS, find_table
-from drivermodel.logs.times import is_clock_text, with_clocks
+from drivermodel.logs.times import with_clocks
 
 _ENCODING_SAMPLE = 1 << 17  # bytes
 # Vector's .blf and .asc, PEAK's .trc, candump, and a table of frames.
@@ -33,16 +31,8 @@ class TextLog:
     ) -> None:
         self.source, self.stream, self.encoding = source, stream, encoding
         start = stream.read(LONGEST_SAMPLE).removeprefix(codecs.BOM_UTF8)
-        self.table = block, header = find_table(source, start, encoding, separators)
-        # Without names to say otherwise, rows wider than most hold seldom filled columns.
-        widths = sorted(row.filled[-1] + 1 for row in block.rows)
-        width = max(block.columns.width, widths[-3] if widths[3:] and not header.channels else 0)
-        channels = header.channels + [Channel("", "", None)] * (width - len(header.channels))
-        for k, channel in enumerate(channels):
-            cell = "".join(block.cells(k)[:1])
-            if unit := "s" if is_clock_text(cell) else known(unit_in(cell)):
-                channels[k] = dataclasses.replace(channel, unit=unit)
-        self.channels = with_clocks(channels)
+        self.table = find_table(source, start, encoding, separators)
+        self.channels = with_clocks(self.table.channels())
 
     @classmethod
     def from_file(cls, source: str, stream: BinaryIO, encoding: str | None) -> Self:
@@ -65,18 +55,12 @@ class TextLog:
         return cls(source, stream, encoding)
 
     def read(self, columns: list[int]) -> list[Floats | str]:
-        block = self.table.block
         results: dict[int, Floats | str] = {}
-        for k in columns:
-            has_numbers = any(row.kinds[k : k + 1] == [Kind.NUMBER] for row in block.rows)
-            cell = "".join(block.cells(k)[:1])
-            if (
-                block.columns.kind(k) is not Kind.EMPTY
-                and not has_numbers
-                and not is_clock_text(cell)
-            ):
-                results[k] = f'holds text such as "{cell:.40}", not numbers'
+        for k in set(columns) - set(self.table.clocks):
+            kinds = {row.kinds[k] for row in self.table.block.rows if row.cell(k)}
+            if kinds - {Kind.GAP} and Kind.NUMBER not in kinds:
+                results[k] = f'holds text such as "{self.table.examples[k]:.40}", not numbers'
         if wanted := [k for k in columns if k not in results]:
-            body = Body(self.source, self.table, len(self.channels), wanted)
+            body = Body(self.source, self.table, wanted)
             results |= zip(wanted, body.read(self.stream, self.encoding), strict=True)
         return [results[k] for k in columns]

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from drivermodel.base.arrays import Floats
+from drivermodel.base.arrays import Floats, as_floats
+from drivermodel.base.errors import InputError
 from drivermodel.base.signal import Signal
 from drivermodel.base.units import convert, known
 from drivermodel.logs.channels import Channel
@@ -14,7 +15,7 @@ from drivermodel.logs.channels import Channel
 PACKED_CLOCK = "hhmmss"  # the unit of a .vbo's time, in which 142600.5 is 14:26:00.5
 TIME_UNITS = (None, PACKED_CLOCK, "s", "ms", "us", "ns", "min", "h")
 TIME_NAME = re.compile(r"(?i)(.*\.)?(t|tout|time|times|time[ _]?stamps?|zeit|temps|时间|時間)")
-_CLOCK = r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?) ?([AaPp][Mm])?"
+_CLOCK = r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,']\d+)?) ?([AaPp][Mm])?"  # bulk.py may write . as '
 _DAY = 86_400
 
 
@@ -42,26 +43,17 @@ def seconds(clock: Channel, ticks: Floats, *, is_chosen: bool) -> Floats | None:
     if clock.unit not in TIME_UNITS:
         return None
     if clock.unit == PACKED_CLOCK:
-        return from_the_start(ticks // 10_000 * 3600 + ticks // 100 % 100 * 60 + ticks % 100)
-    forward, back = (
-        np.count_nonzero(it) for it in (ticks[1:] > ticks[:-1], ticks[1:] < ticks[:-1])
-    )
+        ticks = from_the_start(ticks // 10_000 * 3600 + ticks // 100 % 100 * 60 + ticks % 100)
+    elif clock.unit not in (None, "s"):
+        ticks = convert(ticks, clock.unit, "s").round(9)
+    forward = np.count_nonzero(ticks[1:] > ticks[:-1])
+    back = np.count_nonzero(ticks[1:] < ticks[:-1])
     # Joined logs step back now and then. So does a lap time, which only its name tells apart.
-    rises = (
-        forward > 2 * back if is_chosen or TIME_NAME.fullmatch(clock.name) else forward and not back
-    )
-    if not rises and np.count_nonzero(np.isfinite(ticks)) > 1:
+    is_named = is_chosen or TIME_NAME.fullmatch(clock.name)
+    if len(ticks) > 1 and (forward <= 2 * back or (back and not is_named)):
         return None
-    if clock.unit in (None, "s"):
-        may_be_ticks = (
-            not clock.unit
-            and np.nanmin(
-                np.diff(ticks[:1000]).clip(0), initial=np.inf, where=np.diff(ticks[:1000]) > 0
-            )
-            > 1
-        )
-        return None if may_be_ticks and not is_chosen else ticks
-    return convert(ticks, clock.unit, "s").round(9)
+    steps = np.diff(ticks[:1000])  # without a unit, steps above 1 may be milliseconds
+    return ticks if clock.unit or is_chosen or ((steps > 0) & (steps <= 1)).any() else None
 
 
 def is_clock_text(cell: str) -> bool:
@@ -74,22 +66,18 @@ def clock_seconds(cells: Any) -> Floats:
     import polars as pl
 
     texts = pl.Series(cells, dtype=pl.String)
-    if re.fullmatch(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?Z?", str(texts.first())):
-        stamps = texts.str.to_datetime(strict=False, time_unit="us", time_zone="UTC", cache=False)
+    if iso := re.fullmatch(r"\d{4}-\d\d-\d\d([ T])[\d:.]+(Z?)", str(texts.first())):
+        # This is several times as quick as the general way below.
+        form = f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{iso[2]}"
+        stamps = texts.str.to_datetime(form, strict=False, time_unit="us", cache=False)
         if not stamps.has_nulls():
             return stamps.dt.epoch("us").to_numpy() / 1e6
-    hours, minutes, rest, half = texts.str.extract_groups(_CLOCK).struct.unnest()
-    days = (
-        texts.str.extract(r"\d{4}[-/]\d\d?[-/]\d\d?", 0)
-        .str.replace_all("/", "-")
-        .str.to_date("%F", strict=False)
-    )
-    h, m, s = (
-        it.str.replace(",", ".").cast(float, strict=False)
-        for it in (hours.fill_null("0"), minutes, rest)
-    )
-    h = (h % 12 + 12 * half.str.contains("[Pp]").cast(float)).fill_null(h)
-    return (days.cast(pl.Int64).fill_null(0) * _DAY + 3600 * h + 60 * m + s).to_numpy()
+    *digits, half = texts.str.extract_groups(_CLOCK).struct.unnest()
+    h, m, s = (it.str.replace("[,']", ".").cast(float, strict=False) for it in digits)
+    h = (h % 12 + 12 * half.str.contains("[Pp]").cast(float)).fill_null(h).fill_null(0)
+    dates = texts.str.extract(r"\d{4}[-/]\d\d?[-/]\d\d?", 0).str.replace_all("/", "-")
+    days = dates.str.to_date("%F", strict=False).cast(pl.Int64).fill_null(0)
+    return (days * _DAY + 3600 * h + 60 * m + s).to_numpy()
 
 
 def from_the_start(clock: Floats) -> Floats:
@@ -97,16 +85,39 @@ def from_the_start(clock: Floats) -> Floats:
     times, read = clock.copy(), np.isfinite(clock)
     if read.any() and clock[read].max() <= _DAY:
         times[read] += _DAY * np.cumsum(np.diff(clock[read], prepend=0) < -_DAY / 2)
-    return (times - times[read.argmax()]).round(6)
+    return (times - times[read][:1].sum()).round(6)
 
 
-def resampled(signal: Signal, own: Floats, times: Floats) -> Signal:
-    """A signal that was logged at its ``own`` times, at others. It is NaN outside its own."""
-    order = np.argsort(own, kind="stable")[: np.count_nonzero(np.isfinite(own))]
+def aligned(signal: Signal, first: Signal) -> Signal:
+    """A signal at the times of the ``first``, NaN outside its own; without times, row for row."""
+    own, times = signal.times, first.times
+    if own is None or times is None:
+        if len(signal) != len(first):
+            lengths = " and ".join(f'"{it.name}" has {len(it):,}' for it in (first, signal))
+            raise InputError(f"the columns differ in their number of values: {lengths}")
+        return Signal(signal.name, signal.values, signal.unit, times)
+    if signal is first or np.array_equal(own, times, equal_nan=True):
+        return signal
+    order = np.argsort(own, kind="stable")[: np.count_nonzero(~np.isnan(own))]
     own, values = own[order], signal.values[order]
+    if not (inside := (own[0] <= times) & (times <= own[-1])).any():
+        raise InputError(f'"{signal.name}" and "{first.name}" were not logged at the same time')
     if not known(signal.unit or "") and not (signal.finite % 1).any():  # there is no gear 2.5
-        held = values[np.searchsorted(own, times, side="right") - 1]
-        found = np.where((own[0] <= times) & (times <= own[-1]), held, np.nan)
+        found = values[np.searchsorted(own, times, side="right") - 1]
     else:
-        found = np.interp(times, own, values, np.nan, np.nan)
-    return Signal(signal.name, found, signal.unit, times)
+        found = np.interp(times, own, values)
+    return Signal(signal.name, np.where(inside, found, np.nan), signal.unit, times)
+
+
+def within(span: tuple[float, float], signal: Signal) -> Signal:
+    """The rows from a start to an end time, both included."""
+    if (ends := as_floats("`span=`", span)).shape != (2,) or not ends[0] < ends[1]:
+        raise InputError(f"`span=` takes a start and a later end, in seconds, not {span}")
+    if (times := signal.times) is None:
+        raise InputError("`span=` needs times, and no column surely has them; name it with `time=`")
+    if not (inside := (ends[0] <= times) & (times <= ends[1])).any():
+        raise InputError(
+            f"no row lies within `span=`, {ends[0]:.12g} to {ends[1]:.12g} s; "
+            f"the times run from {np.nanmin(times):.12g} to {np.nanmax(times):.12g} s"
+        )
+    return signal[inside]
