@@ -13,17 +13,19 @@ from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.base.model import Quantity
 from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.learning import first_guess
 from drivermodel.learning.conclusions import errors_of, unsupported
+from drivermodel.learning.first_guess import first_guess
 from drivermodel.learning.net import NetProblem, decaying
 from drivermodel.learning.samples import Rows, Samples, gather, require_learnable
 from drivermodel.learning.splits import Mask, Progress, Splitter, is_sorted_table, silent
-from drivermodel.learning.tuning import tune
+from drivermodel.learning.tuning import Tuner
 from drivermodel.learning.validation import CLEARLY, Validation, rmse
 from drivermodel.neural.network import Network
 
-TERMS, CLUSTERS, STEPS, EPOCHS = 3, 8, 30, 200
-MAX_GRID_INPUTS = 5  # unless the user asks for a grid
+STEPS, EPOCHS = 30, 200
+# Terms move if that brings the squared error below this share. A smaller gain on a log is mostly
+# luck. The user's own terms may risk it, since the held-out rows can still undo their tuning.
+_NEW_TERMS, _OWN_TERMS = 0.75, 0.97
 
 
 def learn(
@@ -39,6 +41,7 @@ def learn(
     start: RuleBase | None = None,
     hidden: int | Sequence[int] | None = None,
     held_out: float | ArrayLike = 0.2,
+    refit: bool = True,
     penalty: float | None = None,
     steps: int | None = None,
     seed: int = 0,
@@ -57,7 +60,8 @@ def learn(
     conclusions: ``linear`` (the default) or ``constant``.
     start: tune these rules, Mamdani or Sugeno, instead of making new ones.
     hidden: learn a net with these hidden layers instead of rules.
-    held_out: the share of the rows that is held out, or True for each of those rows.
+    held_out: the share of the rows that is held out, or True for each row never to learn from.
+    refit: once a share has been held out and scored, learn again from all rows in the same way.
     penalty: holds conclusions to their start, or weights to 0. By default, folds choose it.
     steps: the most steps that move the terms (30), or that train the net (200).
     seed: for clusters, a net's initial weights, and the held-out rows of a sorted table.
@@ -68,8 +72,14 @@ def learn(
     >>> rules({"speed (m/s)": [25]}).round(1).tolist(), rules.validation.beats_line
     ([[40.5]], (True,))
     """
-    design = {"terms": terms, "clusters": clusters, "shape": shape, "conclusions": conclusions}
-    _require_one_way(start=start, hidden=hidden, **design)
+    design = _one_way(
+        start=start,
+        hidden=hidden,
+        terms=terms,
+        clusters=clusters,
+        shape=shape,
+        conclusions=conclusions,
+    )
     if start is not None and not (isinstance(start, RuleBase) and start.rules and start.outputs):
         raise InputError(f"`start=` needs a rule base with rules and outputs, not {start!r:.60}")
     delay = start.delay if start and delay is None else delay
@@ -82,46 +92,60 @@ def learn(
     is_table = samples.times is None and len(samples.lengths) == 1
     splitter = Splitter(seed if is_table and is_sorted_table(samples.rows.x) else None)
     held = _held_out(held_out, samples, splitter)
-    rows = samples.rows.at(~held)
-    require_learnable(samples, rows, delay)
-    inputs, outputs = _ranged(samples.inputs, rows.x), _ranged(samples.outputs, rows.y)
+    training = samples.rows.at(~held)
+    require_learnable(samples, training, delay)
+    chosen = np.ndim(held_out) > 0
+    refit = bool(refit and not chosen and held.any())
+    final = samples.rows if refit else training
+    validation = partial(
+        Validation,
+        samples,
+        held,
+        plane=training.plane(),
+        shuffled=splitter.seed is not None and not chosen,
+        refitted=refit,
+    )
+
+    def first_rules(rows: Rows) -> RuleBase:
+        rules = start.exact if start else first_guess(samples, rows, seed, **design)
+        return rules.changed(delay=delay)
 
     # Sums that are split over threads round differently on each machine.
     with threadpool_limits(1, "blas"):
-        plane = rows.plane()
-        shuffled = splitter.seed is not None and np.ndim(held_out) == 0
-        validation = partial(Validation, samples, held, plane=plane, shuffled=shuffled)
         if hidden is not None:
-            problem = NetProblem(rows, hidden, "tansig", seed)
+            problem = NetProblem(training, hidden, "tansig", seed)
             decay = problem.best_decay(splitter, steps, progress) if penalty is None else penalty
-            net = problem.train(decaying(decay), steps, progress)[0].named(inputs, outputs, delay)
-            return net.validated(validation(net.compute(samples.rows.x), penalties=(decay,)))
+            net, _ = problem.train(decaying(decay), steps, progress)
+            predicted = net.compute(samples.rows.x)
+            if refit:
+                problem = NetProblem(final, hidden, "tansig", seed)
+                net, _ = problem.train(decaying(decay), steps, progress)
+            net = net.named(*samples.ranges(final), delay)
+            return net.validated(validation(predicted, penalties=(decay,)))
 
-        first = start.exact if start else _first_guess(inputs, outputs, rows, plane, seed, **design)
-        first = first.changed(delay=delay)
-        rules, penalties = tune(first, rows, splitter, penalty, steps, progress)
-        start_rmse = None
+        first = first_rules(training)
+        tuner = Tuner(first, training, progress)
+        penalties, steps = tuner.plan(splitter, penalty, steps, _OWN_TERMS if start else _NEW_TERMS)
+        rules, start_rmse = tuner.tuned(penalties, steps), None
         if start and held.any():
-            start_rmse, tuned = (
-                rmse(errors_of(one, samples.rows.at(held))) for one in (first, rules)
+            start_rmse, after = (rmse(errors_of(r, samples.rows.at(held))) for r in (first, rules))
+            rules = (
+                rules if np.mean(np.divide(after, np.add(start_rmse, 1e-300))) < CLEARLY else first
             )
-            gains = np.divide(tuned, np.maximum(start_rmse, 1e-300))
-            rules = rules if gains.min() < CLEARLY and gains.mean() < 1 else first
-        return rules.validated(
-            validation(
-                rules.compute(samples.rows.x),
-                penalties=tuple(penalties),
-                start=first,
-                unsupported=unsupported(rules, rows),
-                start_rmse=start_rmse,
-            )
-        )
+        predicted = rules.compute(samples.rows.x)
+        if refit and rules is not first:
+            first = first_rules(final)
+            rules = Tuner(first, final, progress).tuned(penalties, steps)
+        about = {"start": first, "start_rmse": start_rmse, "unsupported": unsupported(rules, final)}
+        return rules.validated(validation(predicted, penalties=tuple(penalties.tolist()), **about))
 
 
-def _require_one_way(**options: object) -> None:
+def _one_way(**options: Any) -> dict[str, Any]:
+    """The options that were given, if they describe one model."""
     given = [name for name, value in options.items() if value is not None]
     if len(given) > 1 and (given[0] in ("start", "hidden") or given[:2] == ["terms", "clusters"]):
         raise InputError(f"`{given[0]}=` and `{given[1]}=` do not go together; leave one out")
+    return {name: options[name] for name in given}
 
 
 def _held_out(held_out: Any, samples: Samples, splitter: Splitter) -> Mask:
@@ -132,30 +156,3 @@ def _held_out(held_out: Any, samples: Samples, splitter: Splitter) -> Mask:
     if marks.shape != samples.kept.shape or not np.isin(marks, (0, 1)).all():
         raise InputError(f"`held_out=` needs True or False for each of {len(samples.kept):,} rows")
     return marks[samples.kept] == 1
-
-
-def _ranged(quantities: Iterable[Quantity], table: Floats) -> list[Quantity]:
-    return [
-        Quantity(one.name, float(column.min()), float(column.max()), one.unit)
-        for one, column in zip(quantities, table.T, strict=True)
-    ]
-
-
-def _first_guess(
-    inputs: Sequence[Quantity],
-    outputs: Sequence[Quantity],
-    rows: Rows,
-    plane: Floats,
-    seed: int,
-    terms: Any,
-    clusters: Any,
-    shape: Any,
-    conclusions: Any,
-) -> RuleBase:
-    if clusters is None and (terms is not None or len(inputs) <= MAX_GRID_INPUTS):
-        terms = TERMS if terms is None else terms
-        premises = first_guess.grid(inputs, rows.x, terms, shape or "trimf")
-    else:
-        count = CLUSTERS if clusters is None else clusters
-        premises = first_guess.clusters(inputs, rows, count, shape or "gaussmf", seed)
-    return first_guess.on_the_plane(premises, outputs, plane, conclusions or "linear")

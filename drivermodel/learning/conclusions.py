@@ -10,17 +10,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from drivermodel.base.arrays import Floats
+from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.errors import InputError
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.learning.samples import Rows
-from drivermodel.learning.splits import FOLDS, Labels, most_cautious
+from drivermodel.learning.splits import FOLDS, FoldErrors, Labels
 
 MAX_COEFFICIENTS = 3200
 #: Beside the mean squared error, on slopes by standard deviations and on heights.
-PENALTIES = np.logspace(2, -11, 27)
+PENALTIES = np.logspace(1, -11, 25).tolist()
 _ROUNDING = 1e-14  # the least penalty, which keeps the equations solvable
 _BLOCK = 1 << 19  # numbers in a block of features, so that memory does not grow with the rows
 
@@ -55,10 +55,10 @@ def homes(inputs: Sequence[Variable], conditions: Sequence[Sequence[int]]) -> Fl
 def ridge(matrix: Floats, right: Floats, penalty: float) -> Floats:
     """The solution of ``(matrix + penalty * I) @ solution = right``."""
     visited = np.flatnonzero(matrix.diagonal())
-    system = matrix[visited][:, visited]
+    system = matrix.take(visited, axis=0).take(visited, axis=1)
     system.flat[:: len(visited) + 1] += max(penalty, _ROUNDING * system.trace())
     solution = np.zeros_like(right)
-    factor = cho_factor(system, lower=True, overwrite_a=True, check_finite=False)
+    factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
     solution[visited] = cho_solve(factor, right[visited], check_finite=False)
     return solution
 
@@ -78,35 +78,39 @@ class Corrections:
         concluded = [rule.conclusions[output] - 1 for rule in rules.rules]
         self._concludes = 1.0 * np.equal.outer(concluded, np.arange(len(start.terms)))
         sums = self._concludes.T @ homes(rules.inputs, [rule.conditions for rule in rules.rules])
-        self._homes = sums / np.maximum(self._concludes.sum(axis=0), 1)[:, None]
+        means = sums / np.maximum(self._concludes.sum(axis=0), 1)[:, None]
+        self._homes = np.column_stack([means / self._spread, np.zeros(len(means))])
         self._free = np.ones((len(start.terms), len(rules.inputs) + 1), bool)
         self._free[[term.shape == "constant" for term in start.terms], :-1] = False
 
-    def features(self, rules: RuleBase, x: Floats) -> Floats:
-        """The change of the output by each number of the corrections, one sample a column."""
+    def features(self, rules: RuleBase, x: Floats) -> tuple[Floats, Ints]:
+        """The change of the output at ``x`` by each number that matters there, and its place."""
         shares = self._concludes.T @ rules.strengths(x).T
         if rules.defuzzifier == "wtaver":
             shares /= np.maximum(shares.sum(axis=0), 1e-300)
         shares[shares < 1e-30] = 0  # their products would be subnormal numbers, which are slow
-        table = np.ones((*self._free.shape, len(x)))
-        scaled = np.ascontiguousarray((x / self._spread).T)
-        np.subtract(scaled, (self._homes / self._spread)[:, :, None], out=table[:, :-1])
-        table *= shares[:, None]
-        return table.reshape(-1, len(x)) if self._free.all() else table[self._free]
+        free = self._free & shares.any(axis=1, keepdims=True)
+        terms, inputs = np.nonzero(free)
+        scaled = np.vstack([(x / self._spread).T, np.ones(len(x))])
+        table = scaled[inputs]
+        table -= self._homes[terms, inputs, None]
+        table *= shares[terms]
+        return table, np.flatnonzero(free[self._free])
 
     def products(self, rules: RuleBase, rows: Rows) -> Floats:
         """``T @ T.T``, where ``T`` holds the features, and below them the error of the rules."""
         total = np.zeros((self._free.sum() + 1,) * 2)
         for block in _blocks(rows, self._free.size):
-            features = self.features(rules, block.x)
-            visited = np.flatnonzero(features.any(axis=1))
-            table = np.vstack([features[visited], errors_of(rules, block)[:, self._output]])
-            total[np.ix_([*visited, -1], [*visited, -1])] += table @ table.T
+            features, places = self.features(rules, block.x)
+            table = np.vstack([features, errors_of(rules, block)[:, self._output]])
+            total[np.ix_(*[np.append(places, -1)] * 2)] += table @ table.T
         return total
 
-    def best_penalty(self, rules: RuleBase, rows: Rows, folds: Labels) -> float:
-        """The penalty under which the other folds predict each fold best."""
+    def fold_errors(self, rules: RuleBase, rows: Rows, folds: Labels) -> FoldErrors:
+        """For any penalty, the squared error with which the other folds predict each fold."""
         parts = [self.products(rules, rows.at(folds == k)) for k in range(FOLDS)]
+        visited = [*np.flatnonzero(sum(part.diagonal()[:-1] for part in parts)), -1]
+        parts = [part[np.ix_(visited, visited)] for part in parts]
         whole = sum(parts[1:], parts[0])
 
         def errors(penalty: float) -> Iterator[float]:
@@ -114,7 +118,7 @@ class Corrections:
                 weights = np.append(_solved(whole - part, penalty * len(rows.x)), -1)
                 yield weights @ part @ weights
 
-        return most_cautious(PENALTIES.tolist(), errors)
+        return errors
 
     def fit(self, rules: RuleBase, rows: Rows, penalty: float) -> tuple[SugenoOutput, float]:
         """The corrected output, and its mean squared error plus its penalty."""
@@ -122,8 +126,8 @@ class Corrections:
         corrections = _solved(products, penalty * len(rows.x))
         change = np.zeros(self._free.shape)
         change[self._free] = corrections
+        change[:, -1] -= (change * self._homes).sum(axis=1)
         change[:, :-1] /= self._spread
-        change[:, -1] -= (change[:, :-1] * self._homes).sum(axis=1)
         one = self._start
         planes = one.planes(len(rules.inputs)) + change
         levels = zip(one.names, map(np.extract, self._free, planes), strict=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.learning.conclusions import homes, require_solvable
-from drivermodel.learning.samples import Rows
+from drivermodel.learning.samples import Rows, Samples
 
+TERMS, CLUSTERS = 3, 8
+MAX_GRID_INPUTS = 5  # unless the user asks for a grid
 _CLUSTERED_ROWS = 5000
 _FUZZINESS = 1.3  # with the usual 2, the centres of many inputs all fall on the mean
 _SIGMAS_A_WIDTH = math.sqrt(2 * math.log(2))  # where a Gaussian is 0.5, as a bell is at its width
@@ -26,7 +29,20 @@ _SIGMAS_A_WIDTH = math.sqrt(2 * math.log(2))  # where a Gaussian is 0.5, as a be
 Premises = tuple[list[Variable], Ints]
 
 
-def grid(inputs: Sequence[Quantity], x: Floats, terms: int | Sequence[int], shape: str) -> Premises:
+def first_guess(samples: Samples, rows: Rows, seed: int, **design: Any) -> RuleBase:
+    """Rules for these rows, with the ``terms``, ``clusters``, ``shape`` and ``conclusions`` asked."""
+    inputs, outputs = samples.ranges(rows)
+    if "terms" in design or ("clusters" not in design and len(inputs) <= MAX_GRID_INPUTS):
+        premises = _grid(inputs, rows.x, design.get("terms", TERMS), design.get("shape", "trimf"))
+    else:
+        count = design.get("clusters", CLUSTERS)
+        premises = _clusters(inputs, rows, count, design.get("shape", "gaussmf"), seed)
+    return _on_the_plane(premises, outputs, rows.plane(), design.get("conclusions", "linear"))
+
+
+def _grid(
+    inputs: Sequence[Quantity], x: Floats, terms: int | Sequence[int], shape: str
+) -> Premises:
     """Even terms for each input, and a rule for every combination of them."""
     require_choice("shape", shape, ("trimf", "gaussmf", "gbellmf"))
     counts = [require_count("terms", count, 2) for count in np.ravel(terms).tolist()]
@@ -44,7 +60,9 @@ def grid(inputs: Sequence[Quantity], x: Floats, terms: int | Sequence[int], shap
     return variables, 1 + np.array(list(product(*map(range, counts))))
 
 
-def clusters(inputs: Sequence[Quantity], rows: Rows, count: int, shape: str, seed: int) -> Premises:
+def _clusters(
+    inputs: Sequence[Quantity], rows: Rows, count: int, shape: str, seed: int
+) -> Premises:
     """A rule for each cluster that fuzzy c-means finds, with a term of its own for each input."""
     from skfuzzy.cluster import cmeans
 
@@ -69,7 +87,7 @@ def clusters(inputs: Sequence[Quantity], rows: Rows, count: int, shape: str, see
     return variables, 1 + np.column_stack(ranks)
 
 
-def on_the_plane(
+def _on_the_plane(
     premises: Premises, outputs: Sequence[Quantity], plane: Floats, conclusions: str
 ) -> RuleBase:
     """Rules that all conclude ``plane``, or as a constant its height at their own terms."""

@@ -46,7 +46,9 @@ class NetProblem:
                 run = train(self._start, *known, decaying(decay), epochs=min(epochs, _TRIAL_EPOCHS))
                 yield np.square(run.network(unseen.x) - unseen.y).sum()
 
-        return most_cautious(DECAYS, errors) if len(rows.x) >= 2 * FOLDS else 0.0
+        if len(rows.x) < 2 * FOLDS:
+            return 0.0
+        return most_cautious(DECAYS, errors) * len(self._rows.x) / len(rows.x)
 
     def train(
         self, trainer: Trainer | str, epochs: int, progress: Progress, stop_by: Mask | None = None

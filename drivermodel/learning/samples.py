@@ -13,6 +13,7 @@ from drivermodel.base.errors import InputError, require_number
 from drivermodel.base.labels import folded
 from drivermodel.base.model import Model, Quantity
 from drivermodel.base.signal import Signal
+from drivermodel.learning.splits import Mask
 
 MAX_INPUTS = 50
 _ROWS_A_COEFFICIENT = 5  # of a straight line, which is the least that can be learnt
@@ -55,7 +56,18 @@ class Samples:
     #: The number of rows from each log.
     lengths: Ints
     #: For each row that was given, whether it is here.
-    kept: Any
+    kept: Mask
+
+    def ranges(self, rows: Rows) -> tuple[list[Quantity], list[Quantity]]:
+        """The inputs and the outputs, each with the range that it has in these rows."""
+        inputs, outputs = (
+            [
+                Quantity(one.name, float(column.min()), float(column.max()), one.unit)
+                for one, column in zip(quantities, table.T, strict=True)
+            ]
+            for quantities, table in zip((self.inputs, self.outputs), rows, strict=True)
+        )
+        return inputs, outputs
 
 
 def delayed(signal: Signal, delay: float | None) -> Floats:
@@ -188,7 +200,7 @@ def _paired(
     y: Values,
     time: Values,
     delay: float | None,
-) -> tuple[Floats, Floats, Floats | None, Any]:
+) -> tuple[Floats, Floats, Floats | None, Mask]:
     """One log's complete inputs, targets and times, and which of its rows those are."""
     times = _times(x, y) if time is None else take([Quantity("", unit="s")], time)
     x, y = as_rows("x", take(inputs, x), len(inputs)), as_rows("y", take(outputs, y), len(outputs))

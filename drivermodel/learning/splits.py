@@ -20,6 +20,8 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 Mask = NDArray[np.bool_]
 Labels = NDArray[np.int8]
+#: From a penalty to the squared error in each fold.
+FoldErrors = Callable[[float], Iterable[float]]
 #: Told the work done, the whole work, and a few words.
 Progress = Callable[[int, int, str], None]
 
@@ -62,11 +64,10 @@ class Splitter:
         return labels if self.seed is None else np.random.default_rng(self.seed).permutation(labels)
 
 
-def most_cautious(choices: Sequence[float], errors: Callable[[float], Iterable[float]]) -> float:
+def most_cautious(choices: Sequence[float], errors: FoldErrors) -> float:
     """The first choice that the folds cannot tell from the best, by half a standard error.
 
-    The choices run from cautious to bold, and ``errors`` gives the error of one in each fold.
-    The search ends once they have become clearly too bold.
+    The choices run from cautious to bold. The search ends once they have become clearly too bold.
     """
     table: list[list[float]] = []
     for choice in choices:

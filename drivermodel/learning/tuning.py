@@ -1,11 +1,11 @@
-"""Tuning a rule base to data: its conclusions, and then its terms.
+"""Tuning a rule base to data: its conclusions, and its terms.
 
 The terms of a variable move by stretching its axis between their corners and centres. So they stay
 valid and in order, corners that met still meet, and no hole opens. Levenberg-Marquardt finds the
 stretches. Sugeno conclusions are solved anew at each step (variable projection: Kaufman 1975).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,49 +14,135 @@ from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.learning.conclusions import Corrections, errors_of, ridge
+from drivermodel.learning.conclusions import PENALTIES, Corrections, errors_of, ridge
 from drivermodel.learning.samples import Rows
-from drivermodel.learning.splits import Progress, Splitter
+from drivermodel.learning.splits import Progress, Splitter, most_cautious
 
-_ROWS = 2500  # are enough to place the terms
-_STRETCH, _RESIZE = 1.5, 0.7  # the most that the logarithm of a gap, or of a width, may change
-_NUDGE = 0.02  # for slopes by differences; a Mamdani output, being sampled, misses a finer one
-_GAIN = 0.1  # the share of the squared error that moved terms must remove from unseen rows
-_PATIENCE = 3
+_ROWS = 2000  # are enough to place the terms
+_SHRINK, _GROW = -1.0, 1.5  # the most that the logarithm of a gap or of a width may change
+_PACE, _SETTLED = 0.97, 0.998  # a step's cost over the last one's: promising, and no longer falling
+_EXACT, _STUCK = 1e-16, 100  # a cost that is only rounding, and a damping at which to give up
+_CLEAN, _LIGHTER = 0.02**2, 1e-3  # the cost of data without noise, and the factor on their penalty
 
 
-def tune(
-    start: RuleBase,
-    rows: Rows,
-    splitter: Splitter,
-    penalty: float | None,
-    steps: int,
-    progress: Progress,
-) -> tuple[RuleBase, list[float]]:
-    """The tuned rules, and the penalty on each Sugeno output."""
-    outputs = range(len(start.outputs) if start.kind == "sugeno" else 0)
-    corrections = [Corrections(start, k, rows) for k in outputs]
-    progress(0, steps + 1, "choosing the penalty")
-    folds = splitter.folds(len(rows.x))
-    # It is not chosen again later: moved terms have seen the folds, and would flatter a low one.
-    penalties = [
-        one.best_penalty(start, rows, folds) if penalty is None else penalty for one in corrections
-    ]
-    problem = _Problem(start, corrections, penalties, rows.y.std(axis=0))
+class Tuner:
+    """Rules and their cost on some rows, as functions of the moves of all terms.
 
-    few = rows.thinned(_ROWS)
-    unseen = splitter.held_out(len(few.x), 0.25)
-    scores, tried = [], []
-    for step, (moves, rules) in zip(
-        range(steps + 1), problem.descend(few.at(~unseen)), strict=False
-    ):
-        progress(step + 1, steps + 1, "moving the terms")
-        scores.append(np.square(problem.errors(rules, few.at(unseen))).sum())
-        tried.append(moves)
-        if step >= _PATIENCE and min(scores[-_PATIENCE:]) > 0.98 * min(scores[:-_PATIENCE]):
-            break
-    best = int(np.argmin(scores)) if min(scores) < (1 - _GAIN) * scores[0] else 0
-    return problem.fit(tried[best], rows)[0], penalties
+    The cost is the mean squared error, in standard deviations of each target, plus the penalties.
+    """
+
+    def __init__(self, start: RuleBase, rows: Rows, progress: Progress) -> None:
+        self._start, self._rows, self._progress = start, rows, progress
+        self._few, self._spread = rows.thinned(_ROWS), rows.y.std(axis=0)
+        linear = range(len(start.outputs) if start.kind == "sugeno" else 0)
+        self._corrections = [Corrections(start, k, rows) for k in linear]
+        variables = (*start.inputs, *start.outputs)
+        self._axes = [_Axis(one) for one in variables if isinstance(one, Variable)]
+        self._still = np.zeros(sum(axis.size for axis in self._axes))
+        self._nudge = 1e-4 if linear else 0.02  # a sampled Mamdani output would miss a finer one
+
+    def plan(
+        self, splitter: Splitter, penalty: float | None, steps: int, enough: float
+    ) -> tuple[Floats, int]:
+        """The penalty on each Sugeno output, and the steps by which the terms are to move.
+
+        They move only if that brings the folds' squared error below the share ``enough``.
+        """
+        self._progress(0, steps, "choosing the penalty")
+        folds = splitter.folds(len(self._rows.x))
+        searches = (one.fold_errors(self._start, self._rows, folds) for one in self._corrections)
+        if penalty is not None:
+            penalties = np.full(len(self._corrections), penalty)
+        else:
+            penalties = np.array([most_cautious(PENALTIES, errors) for errors in searches])
+        trial = []
+        for step, (moves, cost) in enumerate(self._descend(penalties, steps)):
+            trial.append((moves, cost))
+            if cost > max(_PACE**step, enough) * trial[0][1]:
+                return penalties, 0
+        if len(trial) < 2:
+            return penalties, 0
+        error = self._fold_error(moves, penalties, splitter)
+        if error > enough * self._fold_error(self._still, penalties, splitter):
+            return penalties, 0
+        # On clean data, the folds took the faults of the first terms for noise. On noisy data they
+        # are not asked again: moved terms have seen them, and would flatter a light penalty.
+        if penalty is None and error < _CLEAN:
+            lighter = _LIGHTER * penalties
+            if enough * self._fold_error(moves, lighter, splitter) < error:
+                return lighter, steps
+        return penalties, steps
+
+    def tuned(self, penalties: Floats, steps: int) -> RuleBase:
+        """The rules with their terms moved, and their conclusions solved on all rows."""
+        *_, (moves, _) = (self._still, 0.0), *self._descend(penalties, steps)
+        return self._fit(moves, self._rows, penalties)[0]
+
+    def _descend(self, penalties: Floats, steps: int) -> Iterator[tuple[Floats, float]]:
+        """The moves and the cost at the start and after each step, until the cost settles."""
+        if not steps:
+            return
+        moves, damping = self._still, 0.01
+        rules, cost = self._fit(moves, self._few, penalties)
+        yield moves, cost
+        for step in range(steps if cost > _EXACT else 0):
+            self._progress(step, steps, "moving the terms")
+            matrix, slope = self._normal_equations(rules, moves, penalties)
+            free = np.where(slope > 0, moves < _GROW, moves > _SHRINK)  # not pressing on a limit
+            while True:
+                change = ridge(matrix * np.outer(free, free), slope, damping * cost)
+                trial = np.clip(moves + change, _SHRINK, _GROW)
+                rules, new_cost = self._fit(trial, self._few, penalties)
+                if new_cost < cost:
+                    break
+                if (damping := damping * 10) > _STUCK:
+                    return
+            yield trial, new_cost
+            if not _EXACT < new_cost < _SETTLED * cost:
+                return
+            moves, cost, damping = trial, new_cost, damping / 3
+
+    def _normal_equations(
+        self, rules: RuleBase, moves: Floats, penalties: Floats
+    ) -> tuple[Floats, Floats]:
+        errors, nudges = self._errors(rules, self._few), self._nudge * np.eye(len(moves))
+        nudged = [self._errors(self._moved(rules, moves + nudge), self._few) for nudge in nudges]
+        jacobian = (errors - np.array(nudged)) / self._nudge  # by move, row and output
+        flat, count = jacobian.reshape(len(moves), -1), len(errors)
+        matrix = flat @ flat.T
+        for k, one in enumerate(self._corrections):  # less what the conclusions can do anyway
+            features, _ = one.features(rules, self._few.x)
+            shared = features @ jacobian[:, :, k].T
+            matrix -= shared.T @ ridge(features @ features.T, shared, penalties[k] * count)
+        return matrix / count, flat @ errors.ravel() / count
+
+    def _fit(self, moves: Floats, rows: Rows, penalties: Floats) -> tuple[RuleBase, float]:
+        """The rules with these terms and the best conclusions for them, and their cost."""
+        rules = self._moved(self._start, moves)
+        if not self._corrections:
+            return rules, np.square(self._errors(rules, rows)).mean(axis=0).sum()
+        fits = [one.fit(rules, rows, penalties[k]) for k, one in enumerate(self._corrections)]
+        outputs, costs = zip(*fits, strict=True)
+        return rules.changed(outputs=outputs), (costs / self._spread**2).sum()
+
+    def _fold_error(self, moves: Floats, penalties: Floats, splitter: Splitter) -> float:
+        """The cost with each fold predicted by the others. Mamdani rules have nothing to refit."""
+        if not self._corrections:
+            return self._fit(moves, self._few, penalties)[1]
+        rules, folds = self._moved(self._start, moves), splitter.folds(len(self._few.x))
+        errors = [
+            sum(one.fold_errors(rules, self._few, folds)(penalties[k]))
+            for k, one in enumerate(self._corrections)
+        ]
+        return float((errors / self._spread**2).sum() / len(folds))
+
+    def _errors(self, rules: RuleBase, rows: Rows) -> Floats:
+        return errors_of(rules, rows) / self._spread
+
+    def _moved(self, rules: RuleBase, moves: Floats) -> RuleBase:
+        parts = np.split(moves, np.cumsum([axis.size for axis in self._axes]))
+        variables, inputs = list(map(_Axis.moved, self._axes, parts)), len(rules.inputs)
+        return rules.changed(inputs=variables[:inputs], outputs=variables[inputs:] or rules.outputs)
 
 
 class _Axis:
@@ -71,7 +157,7 @@ class _Axis:
         margin = 0 if any(s.has_sides for s in shapes) else (variable.high - variable.low) / 2
         ends = variable.low - margin, variable.high + margin
         self._marks = np.unique(np.clip([*ends, *self._numbers[self._is_place]], *ends))
-        self.limits = [_STRETCH] * (len(self._marks) - 1) + [_RESIZE] * sum(~self._is_place)
+        self.size = len(self._marks) - 1 + int(sum(~self._is_place))
 
     def moved(self, moves: Floats) -> Variable:
         one, marks, numbers = self.variable, self._marks, self._numbers.copy()
@@ -86,71 +172,3 @@ class _Axis:
         rest = iter(numbers.tolist())
         terms = [Term(t.name, t.shape, [next(rest) for _ in t.parameters]) for t in one.terms]
         return Variable(one.name, one.low, one.high, terms, one.unit, clamp=one.clamp)
-
-
-class _Problem:
-    """The rules and their cost, as functions of the moves of all terms."""
-
-    def __init__(
-        self,
-        start: RuleBase,
-        corrections: Sequence[Corrections],
-        penalties: Sequence[float],
-        spread: Floats,
-    ) -> None:
-        self._start, self._spread = start, spread
-        self._linear = list(zip(corrections, penalties, strict=True))
-        variables = (*start.inputs, *start.outputs)
-        self._axes = [_Axis(one) for one in variables if isinstance(one, Variable)]
-        self._limits = np.concatenate([axis.limits for axis in self._axes])
-
-    def errors(self, rules: RuleBase, rows: Rows) -> Floats:
-        """In standard deviations of each target, so that units do not matter."""
-        return errors_of(rules, rows) / self._spread
-
-    def fit(self, moves: Floats, rows: Rows) -> tuple[RuleBase, float]:
-        """The rules with these terms and the best conclusions for them, and their cost."""
-        rules = self._moved(self._start, moves)
-        if not self._linear:
-            return rules, np.square(self.errors(rules, rows)).mean(axis=0).sum()
-        outputs, costs = zip(*(one.fit(rules, rows, p) for one, p in self._linear), strict=True)
-        return rules.changed(outputs=outputs), (costs / self._spread**2).sum()
-
-    def descend(self, rows: Rows) -> Iterator[tuple[Floats, RuleBase]]:
-        """The start, and then the result of each step, until none lowers the cost."""
-        moves, damping = np.zeros(len(self._limits)), 0.01
-        rules, cost = self.fit(moves, rows)
-        while True:
-            yield moves, rules
-            matrix, slope = self._normal_equations(rules, moves, rows)
-            for _ in range(6):
-                step = ridge(matrix, slope, damping * cost * len(rows.x))
-                trial = np.clip(moves + step, -self._limits, self._limits)
-                trial_rules, trial_cost = self.fit(trial, rows)
-                if trial_cost < cost:
-                    moves, rules, cost, damping = trial, trial_rules, trial_cost, damping / 3
-                    break
-                damping *= 10
-            else:
-                return
-
-    def _normal_equations(
-        self, rules: RuleBase, moves: Floats, rows: Rows
-    ) -> tuple[Floats, Floats]:
-        errors, nudges = self.errors(rules, rows), _NUDGE * np.eye(len(moves))
-        nudged = [self.errors(self._moved(rules, moves + nudge), rows) for nudge in nudges]
-        jacobian = (errors - np.array(nudged)) / _NUDGE  # by move, row and output
-        flat = jacobian.reshape(len(moves), -1)
-        matrix = flat @ flat.T
-        for k, (one, penalty) in enumerate(self._linear):  # less what the conclusions can do anyway
-            features = one.features(rules, rows.x)
-            shared = features @ jacobian[:, :, k].T
-            matrix -= shared.T @ ridge(features @ features.T, shared, penalty * len(rows.x))
-        return matrix, flat @ errors.ravel()
-
-    def _moved(self, rules: RuleBase, moves: Floats) -> RuleBase:
-        parts = np.split(
-            moves, np.cumsum([len(axis.limits) for axis in self._axes[:-1]], dtype=int)
-        )
-        variables, inputs = list(map(_Axis.moved, self._axes, parts)), len(rules.inputs)
-        return rules.changed(inputs=variables[:inputs], outputs=variables[inputs:] or rules.outputs)

@@ -25,12 +25,14 @@ class Validation(Summarised):
     """A learnt model's figures. Errors are RMSE, one for each target, in that target's unit."""
 
     samples: Samples
-    #: For each of the samples, whether it was held out, and what the model gives for it.
+    #: For each of the samples, whether it was held out, and what the tested model gave for it.
     held_out: Mask
     predicted: Floats
     #: The plane that fits the training rows best, as ``Rows.plane`` gives it.
     plane: Floats
     shuffled: bool
+    #: Whether the model was learnt again from all rows, after these figures had been taken.
+    refitted: bool
     #: The penalty on each Sugeno output, or a net's weight decay.
     penalties: tuple[float, ...]
     #: The rules before tuning, and those of the tuned ones, counted from 1, that no data support.
@@ -77,6 +79,10 @@ class Validation(Summarised):
             facts[f"RMSE of {output.name}"] = self._verdict(k, f" {output.unit or ''}".rstrip())
         if self.start_rmse == self.rmse:
             facts["tuning"] = "did not help on the held-out rows, so the rules are unchanged"
+        elif self.refitted:
+            facts["final model"] = (
+                f"learnt again in the same way, from all {training + held:,} rows"
+            )
         if self.start:
             count = f"{len(self.unsupported):,} of {len(self.start.rules):,}"
             facts["unsupported"] = f"{count} rules have no data behind them"
