@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, csv_text, write_files
@@ -146,7 +146,11 @@ def save_fit(
     panels: dict[str, tuple[Any, Sequence[Any], float]] = {
         "error": (plots.error, nets, 3.6),
         "mapping": (plots.mapping, nets, 4.6),
-        "surface": (lambda output, ax: plots.surface(mapping, ax, output), outputs, 4.2),
+        "surface": (
+            lambda name, ax: plots.surface(cast(RuleBase, mapping), ax, name),
+            outputs,
+            4.2,
+        ),
     }
     earlier = file_names() if Path(folder, "model.json").exists() else []
     contents: dict[str, str | bytes | None] = dict.fromkeys(earlier)  # or they would be stale

@@ -90,7 +90,9 @@ def fit(
     )
     require_writable(out or Path(), fitting.file_names() if out else ())
 
-    most = settings.epochs or (NAMED_DEFAULTS if settings.trainer else REFINED_DEFAULTS)["epochs"]
+    most: Any = (
+        settings.epochs or (NAMED_DEFAULTS if settings.trainer else REFINED_DEFAULTS)["epochs"]
+    )
     with progress_bar("training") as show:
         try:
             model = fitting.fit_model(

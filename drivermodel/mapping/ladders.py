@@ -15,7 +15,7 @@ from drivermodel.neural.network import Network
 from drivermodel.neural.transfer import TRANSFERS, Curve
 
 _WIDEST = 0.6  # a ladder's first rung, as a share of the wider gap beside its knot
-_ROUGH = 16  # terms are smooth at a width where their fourth difference is within this many aims
+_ROUGH = 14  # terms are smooth at a width where their fourth difference is within this many aims
 # From one rung to the next, widths shrink by at most this ratio, for an aim of 1e-5 and of 1e-2.
 _RATIOS = 1.8, 3.6
 _RIDGE = 0.03  # a weight of 1 costs this many squared errors of the size of the aim
@@ -32,7 +32,7 @@ def suit_ladders(transfers: tuple[str, ...]) -> bool:
 
 def ladder_neurons(variable: Variable, aim: float) -> int:
     """How many neurons the ladders need for a worst error near ``aim``."""
-    return 2 * round(_ladders(variable, aim)[-1].sum())
+    return 2 * int(_ladders(variable, aim)[-1].sum())
 
 
 def on_ladders(
@@ -122,4 +122,4 @@ def _least_squares(neurons: Curve, x: Floats, targets: Floats, ridge: float) -> 
             signals = np.insert(neurons(x[k : k + _BLOCK, None]), 0, 1.0, axis=1)
             gram += signals.T @ signals
             moments += signals.T @ targets[k : k + _BLOCK]
-        return np.linalg.solve(gram, moments)
+        return np.asarray(np.linalg.solve(gram, moments), float)

@@ -28,7 +28,7 @@ MAX_SOLVED_TERMS, MAX_SOLVED_NEURONS = 100, 8000
 TOLERANCE = 0.001
 NAMED_DEFAULTS: dict[str, Any] = {"init": "nguyen-widrow", "epochs": 1000, "goal": 1e-5}
 REFINED_DEFAULTS = {"trainer": Geodesic(), "init": CORNERS, "epochs": 5000, "tolerance": TOLERANCE}
-_ROOMY = 0.55  # with this share of the neurons that ladders need, they beat the other start
+_ROOMY = 0.55  # ladders are the better start if a net has this share of the neurons they need
 #: Independent random streams of one seed, beside the one that draws the first weights.
 NOISE, STARTS, SPLIT = 1, 2, 3
 
@@ -103,9 +103,8 @@ class Plan:
             transfers = tuple(asked.transfers or ("tansig", "purelin"))
             hidden = ladder_neurons(variable, self.aim), *[terms] * (len(transfers) - 2)
             plan = replace(self, hidden=hidden, transfers=transfers)
-        elif not (
-            min(self.hidden[1:], default=terms) >= terms
-            and _ROOMY * ladder_neurons(variable, self.aim) <= self.hidden[0]
+        elif terms > min((MAX_SOLVED_TERMS, *self.hidden[1:])) or (
+            self.hidden[0] < _ROOMY * ladder_neurons(variable, self.aim)
         ):
             return self
         require_count("the first layer's size", plan.hidden[0], 1, MAX_SOLVED_NEURONS)
@@ -137,9 +136,9 @@ class Plan:
     def settings(self) -> Settings:
         """This plan as a user would ask for it, and as files keep it."""
         own = {field.name: getattr(self, field.name) for field in fields(Settings)}
-        unset = {name: None for name in ("goal", "tolerance") if own[name] == math.inf}
-        trainer = None if self.refined else self.trainer
-        return Settings(**own | unset | {"trainer": trainer, "samples": self.samples or None})
+        own |= {name: None for name in ("goal", "tolerance") if own[name] == math.inf}
+        own |= {"trainer": None if self.refined else self.trainer, "samples": self.samples or None}
+        return Settings(**own)
 
     def new_net(self, input_range: ArrayLike, outputs: int) -> Network:
         """Random weights, for inputs that each have a row ``(low, high)``."""

@@ -4,14 +4,15 @@ Classic training can match every sample and still be far off between them, and i
 effort evenly while the error sits at the corners. So this fit places its neurons and its samples
 at the knots, and works in rounds. After each it looks between the samples for the worst errors.
 
-The first round solves for the later layers. A net that may widen then gains neurons where it is
-wrong, and is solved again. A net of a fixed shape trains all its weights instead, and shifts
-emphasis to the samples that are most wrong, as Lawson's minimax algorithm does.
+In a net that has room for ladders, a round solves for the later layers, and a default net then
+gains neurons where it is still wrong. A net that cannot grow trains all its weights, and shifts
+weight to the samples that are most wrong, as Lawson's minimax algorithm does. An attempt that
+stalls is followed by a more patient one from new weights.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -25,7 +26,6 @@ from drivermodel.mapping.plan import MAX_SOLVED_NEURONS, Plan
 from drivermodel.neural.network import Network
 from drivermodel.neural.objective import loss_and_gradient
 from drivermodel.neural.run import Interrupted, Run, Stop
-from drivermodel.neural.trainers import Geodesic
 from drivermodel.neural.training import Progress, train
 
 # Where samples lie, as shares of each gap between knots, from either end of it.
@@ -77,9 +77,9 @@ class RefinedFit:
         self.spent, self.attempts = 0, 1
         self.samples = self._first_samples()
         self.lookout = _subdivided(self.samples.values)
-        self.errors = np.empty(0)
+        self.errors = np.empty(0)  # of the last round's net, on the lookout
 
-    def run(self) -> tuple[Mapping, RefinedRun]:
+    def run(self) -> tuple[Mapping, Run]:
         """Go on until the tolerance is proved, or cannot be. Keep the best round's net."""
         started, stop = clock(), Stop.MIN_GRAD
         try:
@@ -133,7 +133,8 @@ class RefinedFit:
         return pairs_at(places, np.interp(places, x, np.gradient(x)), self.plan.transfers[0])
 
     def _training(self, network: Network) -> Iterator[None]:
-        trainer, since = Geodesic(), len(self.rounds)
+        trainer: Any = self.plan.trainer
+        since = len(self.rounds)
         while not self._stalled(since, _PATIENCE + 2 * (self.attempts - 1)):
             values, targets, weights = self.samples
             run = train(
@@ -220,7 +221,8 @@ class RefinedFit:
             Stop.GOAL: f"the worst error is within the tolerance {tolerance:g}",
             Stop.EPOCHS: f"the epoch limit, short of the tolerance {tolerance:g}; "
             "allow more epochs or more neurons",
-            Stop.MIN_GRAD: f"the worst error no longer falls, short of the tolerance {tolerance:g}",
+            Stop.MIN_GRAD: f"the error no longer falls, short of the tolerance {tolerance:g} or "
+            "the goal; ask for less",
             Stop.INTERRUPTED: "interrupted; kept the best round's net",
         }[stop]
         return kept.mapping, RefinedRun(
