@@ -1,6 +1,7 @@
 """Pairing the terms of a rule base's input with those of a variable that replaces it."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def matching_terms(own: Variable, new: Variable) -> list[int]:
     return order
 
 
-def _order(own: list[object], new: list[object]) -> list[int]:
+def _order(own: Sequence[object], new: Sequence[object]) -> list[int]:
     """Where each key went, or nothing unless the two lists hold the same keys, once each."""
     agree = set(own) == set(new) and len(set(own)) == len(own)
     return [new.index(key) for key in own] if agree else []

@@ -163,7 +163,11 @@ class RuleBase(StoredModel):
 
     def strengths(self, values: Values) -> Floats:
         """``(n, inputs)`` to ``(n, rules)``: each rule's firing strength, times its weight."""
-        return strengths_of(self._premises, self.fuzzifiers, self.rows(values))
+        rows = self.rows(values)
+        strengths = strengths_of(self._premises, self.fuzzifiers, rows)
+        if self.nets:  # their noise fires nothing where the exact terms do not
+            strengths[~self.exact.strengths(rows).any(axis=1)] = 0
+        return strengths
 
     def input(self, name: str) -> Variable:
         """The input of that name."""
@@ -272,11 +276,6 @@ class RuleBase(StoredModel):
             table_of(self.rules, self.inputs, k, output, self._methods, self.resolution)
             for k, output in enumerate(self.outputs)
         )
-
-    @property
-    def grids(self) -> tuple[Floats, ...]:
-        """For each Mamdani output, a row of its sample points and a row of their weights."""
-        return tuple(table.grid for table in self.tables)
 
     @cached_property
     def leeways(self) -> tuple[float, ...]:

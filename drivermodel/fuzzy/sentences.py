@@ -69,9 +69,7 @@ class Rule:
 
 
 def _whole(terms: Iterable[int]) -> tuple[int, ...]:
-    return tuple(
-        k if type(k) is int else require_count("a term", k, -MAX_TERMS, 10**9) for k in terms
-    )
+    return tuple(k if type(k) is int else require_count("a term", k, -MAX_TERMS) for k in terms)
 
 
 def position(kind: str, name: str, names: Sequence[str]) -> int:

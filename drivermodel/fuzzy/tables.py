@@ -59,7 +59,9 @@ def table_of(
         grid, terms = np.empty((2, 0)), output.planes(len(inputs))[used - 1]
     else:
         grid = grid_for(output, used, resolution)
-        terms = np.array([heights(output, term, grid[0]) for term in used], ndmin=2)
+        terms = np.empty((len(used), grid.shape[1]))
+        for row, term in zip(terms, used, strict=True):
+            row[:] = heights(output, term, grid[0])
     return Table(
         premises_of(own, inputs, methods),
         np.flatnonzero(_conditions(own, inputs).any(axis=0)),

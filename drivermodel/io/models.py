@@ -9,6 +9,8 @@ from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.model import MODEL_FORMAT, MODEL_VERSION, Model
 from drivermodel.base.records import parse_record, require_known_version
 from drivermodel.io.fis.reader import read_fis
+from drivermodel.io.matlab.generated import read_generated_net
+from drivermodel.io.matlab.saved import read_saved_net
 from drivermodel.io.model_file import MappingRecord, NetworkRecord
 from drivermodel.io.rules_file import RulesRecord
 from drivermodel.io.variables import load_variable
@@ -16,11 +18,13 @@ from drivermodel.vehicle.presets import PRESETS
 
 MAX_MODEL_MEGABYTES = 100
 _KINDS: dict[str, Any] = {"mapping": MappingRecord, "network": NetworkRecord, "rules": RulesRecord}
+_NET_READERS = {".m": read_generated_net, ".mat": read_saved_net}
 
 
 def load(spec: PathLike, *, encoding: str | None = None) -> Model:
     """A model file or the folder that holds one, a .fis file, a variable file, or a preset.
 
+    It also reads a net from MATLAB, saved as ``.mat`` or written by ``genFunction`` as ``.m``.
     ``encoding`` is that of a .fis file, if it is not one of those that are detected.
 
     >>> load("speed")
@@ -31,11 +35,9 @@ def load(spec: PathLike, *, encoding: str | None = None) -> Model:
         return load_variable(spec)
     if file.is_dir():
         return _read_model_file(file / "model.json")
-    return (
-        read_fis(file, encoding=encoding)
-        if file.suffix.lower() == ".fis"
-        else _read_model_file(file)
-    )
+    if file.suffix.lower() == ".fis":
+        return read_fis(file, encoding=encoding)
+    return _NET_READERS.get(file.suffix.lower(), _read_model_file)(file)
 
 
 def _read_model_file(path: Path) -> Model:

@@ -68,7 +68,7 @@ def surface(
         fixed = [f"{name} = {point[j]:.4g}" for j, name in enumerate(names) if j not in free]
         ax.set(xlabel=labels[0], ylabel=labels[1], title=literal(", ".join(fixed)))
         dots = rows[:: 1 + len(rows) // _MOST_DOTS, free].T
-        marks = _DOTS | {"label": say("data", "数据") if len(rows) else None}
+        marks: dict[str, Any] = _DOTS | {"label": say("data", "数据") if len(rows) else None}
         if len(free) == 1:
             along = ax.get_xaxis_transform()
             ax.plot(*grids, heights)

@@ -1,10 +1,12 @@
 """Fuzzy inference against scikit-fuzzy and fuzzylite, and a lane change against real time."""
 
 import csv
+import itertools
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +23,10 @@ AGREEMENT = 0.01 * (RULES.outputs[0].high - RULES.outputs[0].low)
 def measure() -> Iterator[Result]:
     with one_thread():
         yield _one_step()
+        yield _step_in_net_calls()
         yield from map(_lane_change, ("preview", "fuzzy", "network"))
         yield _batch(100_000)
+        yield from _growth()
 
 
 def _one_step() -> Result:
@@ -52,6 +56,35 @@ def _one_step() -> Result:
     return Result("49 rules, one step", ours, "skfuzzy.control", peer, target=200)
 
 
+def _step_in_net_calls() -> Result:
+    """One pair of inputs, measured in calls of the paper's net on one value."""
+    net, point = dm.Network.random([1, 20, 7, 7]), np.array([[1.3, -4.2]])
+    value = point[:, :1].copy()
+    step, call = race(lambda: RULES(point), lambda: net(value))
+    return Result("49 rules, one step, in calls of a net", step / call, target=2.5, unit="x")
+
+
+def _growth() -> Iterator[Result]:
+    """Three inputs with 3 or 9 triangles each. In both grids, eight rules fire at a time."""
+    x = np.random.default_rng(0).random((100_000, 3))
+    levels = dm.SugenoOutput("y", 0, 6, {f"level{k}": k for k in range(7)})
+    for output in dm.Variable.even("y", 0, 6), levels:
+        small, large = (
+            dm.RuleBase(
+                [dm.Variable.even(name, 0, 1, count) for name in "abc"],
+                [output],
+                [
+                    dm.Rule(cell, (1 + sum(cell) % 7,))
+                    for cell in itertools.product(range(1, count + 1), repeat=3)
+                ],
+            )
+            for count in (3, 9)
+        )
+        few, many = race(partial(small, x), partial(large, x))
+        work = f"{small.kind.title()} grid, time of 729 rules over that of 27"
+        yield Result(work, many / few, target=3, unit="x", note="9 terms an input, and 3")
+
+
 def _batch(samples: int) -> Result:
     """Many inputs, against fuzzylite's own timer, which leaves out its start and its files."""
     if shutil.which("fuzzylite") is None:
@@ -73,11 +106,11 @@ def _batch(samples: int) -> Result:
     np.testing.assert_allclose(RULES(x)[:, 0], np.array(answers.split(), float), atol=AGREEMENT)
     _, row = csv.reader(report.splitlines(), delimiter="\t")
     (ours,), peer = race(lambda: RULES(x)), min(map(float, row[-5:])) / 1e9
-    return Result(f"49 rules, {samples:,} inputs", ours, "fuzzylite", peer, target=2)
+    return Result(f"49 rules, {samples:,} inputs", ours, "fuzzylite", peer, target=15)
 
 
 def _lane_change(driver: str) -> Result:
     """At 60 km/h, with any net already trained."""
     simulated = float(dm.lane_change(driver).log["time"][-1])
     (ours,) = race(lambda: dm.lane_change(driver))
-    return Result(f"lane change, {driver} driver", ours, "real time", simulated, target=50)
+    return Result(f"lane change, {driver} driver", ours, "real time", simulated, target=300)

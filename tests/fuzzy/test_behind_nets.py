@@ -52,6 +52,7 @@ def test_a_hole_keeps_its_warning():
     with pytest.warns(dm.InputWarning, match="at 3 of 4 inputs"):
         out = rules.using(fit(INPUTS[1]))([0.3001, 0.5, 9, 0.29999])
     assert_allclose(out[:, 0], [0.5, 0.5, 0.5, 1000], atol=1e-5)
+    assert not rules.using(fit(INPUTS[1])).strengths([0.3001, 0.5, 9]).any()
 
 
 def test_the_exact_terms_take_over_without_a_jump():
