@@ -20,6 +20,7 @@ from drivermodel.cli.drive import drive
 from drivermodel.cli.evaluate import NEGATIVE_ARGUMENTS, eval_command
 from drivermodel.cli.export import export
 from drivermodel.cli.fit import fit
+from drivermodel.cli.learn import learn
 from drivermodel.cli.study import study
 from drivermodel.cli.terminal import BAD_INPUT, INTERRUPTED, in_options, interrupt, warn
 from drivermodel.cli.variable import variable
@@ -34,6 +35,7 @@ app = typer.Typer(
 app.command("eval", context_settings=NEGATIVE_ARGUMENTS)(eval_command)
 app.command()(fit)
 app.command()(variable)
+app.command()(learn)
 app.command()(study)
 app.command()(export)
 app.command()(drive)

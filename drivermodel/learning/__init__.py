@@ -1,6 +1,6 @@
 """Learning rules, or a net, from measured data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from drivermodel.base.arrays import Floats
 from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count, require_number
-from drivermodel.base.model import Quantity
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.learning.conclusions import errors_of, unsupported
 from drivermodel.learning.first_guess import first_guess

@@ -30,7 +30,7 @@ Premises = tuple[list[Variable], Ints]
 
 
 def first_guess(samples: Samples, rows: Rows, seed: int, **design: Any) -> RuleBase:
-    """Rules for these rows, with the ``terms``, ``clusters``, ``shape`` and ``conclusions`` asked."""
+    """``design`` may hold ``terms``, ``clusters``, ``shape`` and ``conclusions``."""
     inputs, outputs = samples.ranges(rows)
     if "terms" in design or ("clusters" not in design and len(inputs) <= MAX_GRID_INPUTS):
         premises = _grid(inputs, rows.x, design.get("terms", TERMS), design.get("shape", "trimf"))
@@ -102,7 +102,7 @@ def _on_the_plane(
         for k, one in enumerate(outputs)
     ]
     rules = [Rule(tuple(row), (k,) * len(outputs)) for k, row in enumerate(terms.tolist(), 1)]
-    return RuleBase(variables, concluded, rules, name="learnt")
+    return RuleBase(variables, concluded, rules, name=outputs[0].name)
 
 
 def _triangles(one: Quantity, column: Floats, count: int) -> Variable:

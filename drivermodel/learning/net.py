@@ -53,7 +53,7 @@ class NetProblem:
     def train(
         self, trainer: Trainer | str, epochs: int, progress: Progress, stop_by: Mask | None = None
     ) -> tuple[Network, Run]:
-        """The net in the data's own units, and its run. The rows ``stop_by`` only end that early."""
+        """The net in the data's units, and its run. The rows ``stop_by`` only end that early."""
         run = train(
             self._start,
             *(self._rows if stop_by is None else self._rows.at(~stop_by)),

@@ -140,9 +140,9 @@ def require_learnable(samples: Samples, rows: Rows, delay: float | None) -> None
     """Refuse training rows that cannot tell what each input does."""
     if len(rows.x) < (least := _ROWS_A_COEFFICIENT * (len(samples.inputs) + 1)):
         raise InputError(
-            f"there are too few rows: of {len(samples.kept):,}, {len(samples.rows.x):,} are complete"
-            f"{' after the delay' if delay else ''}, and {len(rows.x)} of those are not held out; "
-            f"learning needs {least}, or fewer inputs"
+            f"there are too few rows: of {len(samples.kept):,}, {len(samples.rows.x):,} are "
+            f"complete{' after the delay' if delay else ''}, and {len(rows.x)} of those are not "
+            f"held out; learning needs {least}, or fewer inputs"
         )
     inputs, outputs = (
         [(quantity.name, column) for quantity, column in zip(quantities, table.T, strict=True)]

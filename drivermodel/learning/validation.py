@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.summary import Summarised
 from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.learning.samples import Rows, Samples
+from drivermodel.learning.samples import Samples
 from drivermodel.learning.splits import Mask
 
 #: An error counts as lower than another if it is below this share of it.
@@ -54,7 +55,7 @@ class Validation(Summarised):
     @property
     def line_rmse(self) -> tuple[float, ...]:
         """A straight line's error on the held-out rows."""
-        held: Rows = self.samples.rows.at(self.held_out)
+        held = self.samples.rows.at(self.held_out)
         return rmse(held.y - held.x @ self.plane[:-1] - self.plane[-1])
 
     @property
@@ -68,6 +69,19 @@ class Validation(Summarised):
         """The numbers of rows that were learnt from, held out, and left out for a gap."""
         held, left_out = int(self.held_out.sum()), int((~self.samples.kept).sum())
         return {"training": len(self.held_out) - held, "held_out": held, "left_out": left_out}
+
+    def content(self) -> dict[str, Any]:
+        """The figures as plain data."""
+        figures = ("rmse", "line_rmse", "beats_line", "training_rmse", "start_rmse")
+        targets = [
+            {"name": one.name, "unit": one.unit}
+            | {name: values[k] for name in figures if (values := getattr(self, name))}
+            for k, one in enumerate(self.samples.outputs)
+        ]
+        choices = {key: getattr(self, key) for key in ("shuffled", "refitted", "penalties")}
+        rules = len(self.start.rules) if self.start else None
+        counts = {"rows": self.rows, "rules": rules, "unsupported": self.unsupported}
+        return {"targets": targets, **counts, **choices}
 
     def facts(self) -> dict[str, str]:
         training, held, left_out = self.rows.values()
