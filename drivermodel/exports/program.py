@@ -83,8 +83,7 @@ class Program:
         in_float = self.real == np.float32
         x = self.probes(int(np.clip(_BUDGET // self.work // 3, 100, 10_000 if in_float else 300)))
         x = x[self._away_from_jumps(x)]
-        last_digit = np.finfo(self.real).eps * abs(self.expected(x)) / 2
-        errors = 2 * np.maximum(self._errors(x), last_digit)
+        errors = 2 * self._errors(x)
         if in_float and (shares := errors / self.spread).max(initial=0) > _MAX_ERROR:
             row, k = np.unravel_index(shares.argmax(), shares.shape)
             raise InputError(
@@ -98,6 +97,7 @@ class Program:
     def tolerance(self) -> Floats:
         """For each output, the difference from Python that the self-test allows."""
         least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)
+        least += 2 * np.finfo(self.real).eps * self.spread
         return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
 
     def vectors(self) -> Floats:

@@ -121,9 +121,13 @@ def octave(script, folder, program):
 def in_matlab(model, x, folder, program):
     (file,) = dm.export(model, "matlab", folder).files
     np.savetxt(folder / "x.txt", x)
-    # Simulink's functions cannot broadcast in older releases, nor use Octave's own syntax.
-    script = "x = load('x.txt'); warning('error', 'Octave:language-extension');"
-    printed = octave(f"{script} printf('%.17g ', {file.stem}(x).')", folder, program)
+    script = f"""
+        warning('error', 'Octave:language-extension');  % syntax that MATLAB lacks
+        nargin('{file.stem}');
+        warning('off', 'Octave:language-extension');
+        printf('%.17g ', {file.stem}(load('x.txt')).');
+    """
+    printed = octave(script, folder, program)
     return np.array(printed.split(), dtype=float).reshape(len(x), -1)
 
 
