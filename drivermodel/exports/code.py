@@ -11,7 +11,6 @@ from drivermodel import __version__
 from drivermodel.base.errors import InputError, rounded_up
 from drivermodel.exports.names import distinct, identifier, printable
 from drivermodel.exports.program import Program
-from drivermodel.exports.rule_parts import TIE
 from drivermodel.fuzzy.shapes import HELPERS
 
 #: The most numbers that code may store, and keep on the stack, of which Windows gives 1 MB.
@@ -74,7 +73,7 @@ def render(template: str, program: Program, **context: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    context |= {"np": np, "version": __version__, "TIE": TIE[program.real.name]}
+    context |= {"np": np, "version": __version__}
     context |= {f.__name__: f for f in (repr, distinct, identifier, printable, rounded_up)}
     environment.globals |= context | {"program": program, "model": program.model}
     environment.filters |= {key: value for key, value in context.items() if callable(value)}

@@ -1,13 +1,14 @@
 """An FMU for FMI 2.0: the C code behind FMI's functions, as source and compiled by Zig."""
 
 import io
+import logging
 import struct
 import subprocess
 import sys
 import tempfile
 import uuid
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from drivermodel.exports.code import c_files, render
 from drivermodel.exports.parts import ranges
 from drivermodel.exports.program import Program
 
-_TARGETS = ("x86_64-windows-gnu", "x86_64-linux-gnu.2.17", "x86_64-macos.11", "aarch64-macos.11")
+_TARGETS = ("x86_64-windows-gnu", "x86_64-linux-gnu.2.17", "x86_64-macos.11.0", "aarch64-macos.11.0")
 # Without contraction, every processor rounds alike.
 _FLAGS = "-shared -std=c99 -O2 -s -ffp-contract=off -fvisibility=hidden -lm"
 _PAGE_BITS = 14
@@ -32,7 +33,10 @@ def fmu_files(program: Program) -> dict[str, bytes]:
     starts = np.clip(0, *ranges(program.model.inputs)).tolist()
     sources[f"{name}_fmu.c"] = render("fmu/functions", program, guid=guid, starts=starts)
     with ThreadPoolExecutor() as pool:
-        windows, linux, *mac = pool.map(lambda target: _compiled(sources, target), _TARGETS)
+        jobs = [pool.submit(_compiled, sources, target) for target in _TARGETS]
+        if wait(jobs, timeout=10).not_done:
+            logging.getLogger("drivermodel").warning("compiling; the first FMU takes a minute")
+    windows, linux, *mac = (job.result() for job in jobs)
     members: dict[str, str | bytes] = {
         "modelDescription.xml": render("fmu/description", program, guid=guid, starts=starts),
         f"binaries/win64/{name}.dll": windows,

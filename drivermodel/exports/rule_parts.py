@@ -19,8 +19,6 @@ _OPERATORS = {
     "sum": "a + b",
 }
 _FADED = {"faded(share, x, a, b, c, d)": "lesser(share, lesser(rise(x, a, b), fall(x, c, d)))"}
-#: For each number type: sums that differ by less than this share are equal on paper, and tie.
-TIE = {"float64": 1e-14, "float32": 2e-6}
 
 
 class Inference(Part):
@@ -38,6 +36,8 @@ class Inference(Part):
         # Which point "som" or "lom" prefers is settled here, since in float some would tie.
         sizes = abs(self.table.grid[0]) * (-1 if rules.defuzzifier == "lom" else 1)
         self.ranks = sizes.argsort(kind="stable").argsort()
+        # Sums that differ by less than this share are equal on paper. A bisector's are longer.
+        self.tie = {"float64": 1e-14, "float32": 2e-6 if rules.defuzzifier == "bisector" else 5e-7}
         methods = ["and_method", "or_method"]
         methods += ["implication", "aggregation"] if rules.kind == "mamdani" else []
         self.formulas = {f"{key}(a, b)": _OPERATORS[getattr(rules, key)] for key in methods}
@@ -72,7 +72,7 @@ class Inference(Part):
     def _mamdani(self, strengths: Floats) -> tuple[Floats, NDArray[np.bool]]:
         real, table = strengths.dtype, self.table
         (points, widths), curves = table.grid.astype(real), table.terms.astype(real)
-        heights, almost = np.zeros((len(strengths), len(points)), real), 1 - TIE[real.name]
+        heights, almost = np.zeros((len(strengths), len(points)), real), 1 - self.tie[real.name]
         for r in np.flatnonzero(strengths.any(axis=0)):
             rows, curve = strengths[:, r] > 0, curves[table.conclusions[r]]
             implied = self.numpy["implication"](strengths[rows, r, None], curve)
