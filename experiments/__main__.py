@@ -68,7 +68,10 @@ def compute(script: Script, out: Path, quick: bool) -> str:
     resumed = f", resuming the studies in {work}" if (work := _work(script, out)).exists() else ""
     print(f"{script}: computing{resumed}", file=sys.stderr)
     started = time.perf_counter()
-    Saved(script.module.compute(Job(quick, work)), quick).write(script, out)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the net .* is unreliable")  # many are meant to be poor
+        numbers = script.module.compute(Job(quick, work))
+    Saved(numbers, quick).write(script, out)
     return f"computed in {time.perf_counter() - started:.1f} s"
 
 

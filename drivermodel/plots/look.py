@@ -279,9 +279,9 @@ def render(drawing: Figure, format: str = "png") -> bytes:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         _save(drawing, buffer, format=format, metadata=undated)
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
+    for message, kind in {str(warning.message): warning.category for warning in caught}.items():
         if "missing from font" in message and not fonts.has_chinese(None):
             _warn_of_missing_font()
         else:
-            warnings.warn(message, stacklevel=2)
+            warnings.warn(message, kind, stacklevel=2)
     return buffer.getvalue()
