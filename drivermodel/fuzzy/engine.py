@@ -23,6 +23,7 @@ class Engine:
         variables = [fuzzifier.variable for fuzzifier in fuzzifiers]
         inputs = tuple(inputs_of(variables))
         self._nets = () if all(isinstance(one, Variable) for one in fuzzifiers) else fuzzifiers
+        self._width = len(variables)
         self._plans = [
             (inputs, tuple(table.premises), table[1:], leeway)
             for table, leeway in zip(tables, leeways, strict=True)
@@ -39,10 +40,8 @@ class Engine:
             blocks = np.split(rows, range(self._block, len(rows), self._block))
             outs, counts = zip(*(self.respond(block, fallbacks) for block in blocks), strict=True)
             return np.concatenate(outs), np.sum(counts, axis=0).tolist()
-        x, by_nets = (
-            np.ascontiguousarray(rows),
-            _degrees(self._nets, rows) if self._nets else _NO_ROWS,
-        )
+        x = np.ascontiguousarray(rows).reshape(len(rows), self._width)  # kernels check no bounds
+        by_nets = _degrees(self._nets, x) if self._nets else _NO_ROWS
         out, scratch = np.empty((len(fallbacks), len(x))), np.empty(self._scratch_size)
         holes = []
         for k, plan in enumerate(self._plans):

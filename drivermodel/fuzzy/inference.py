@@ -22,6 +22,7 @@ MIN, PROD, MAX, PROBOR, SUM = range(len(OPERATORS))
 DEFUZZIFIERS = ("centroid", "bisector", "mom", "som", "lom", "wtaver", "wtsum")
 CENTROID, BISECTOR, MOM, SOM, LOM, WTAVER, WTSUM = range(len(DEFUZZIFIERS))
 
+#: The rows whose truths are worked out together.
 TILE = 48
 #: Nets lose their say over this share of a range, beyond its ends.
 FADE = 1e-3
@@ -77,17 +78,14 @@ def fill_output(
     otherwise decide the result.
     """
     # numba takes plain tuples from Python several times as fast as named ones.
-    inputs, table = Inputs(*plain[0]), Table(Premises(*plain[1]), *plain[2])
-    leeway = plain[3]
+    inputs, table, leeway = Inputs(*plain[0]), Table(Premises(*plain[1]), *plain[2]), plain[3]
     width = 2 * len(inputs.shapes) + 2
-    exact, netted = (
-        matrix_in(scratch, 0, TILE, width),
-        matrix_in(scratch, TILE * width, TILE, width),
-    )
+    exact = matrix_in(scratch, 0, TILE, width)
+    netted = matrix_in(scratch, TILE * width, TILE, width)
     rest, holes = scratch[2 * TILE * width :], 0
     for start in range(0, len(x), TILE):
         tile = x[start : start + TILE]
-        _exact_truths(inputs, tile, netted, exact)
+        _exact_truths(inputs, tile, netted, exact)  # it borrows the nets' room
         _enter(by_nets[start : start + TILE], 0, netted)
         for i in range(len(tile)):
             answer, fired = _infer(table, tile[i], exact[i], rest)
