@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from drivermodel.base.arrays import Floats
 
 FOLDS = 5
-_HELD_BLOCKS = 4
 _TOO_BOLD = 1.5  # times the least squared error so far
-_GOLDEN = (math.sqrt(5) - 1) / 2
+_PLACES = (0.55, 0.2, 0.95, 0.4)  # of the held-out block within each quarter
 
 Mask = NDArray[np.bool_]
 Labels = NDArray[np.int8]
@@ -54,9 +53,9 @@ class Splitter:
     def held_out(self, count: int, share: float) -> Mask:
         """A block in each quarter. Their places differ, so that repeated laps lose other parts."""
         held = np.zeros(count, bool)
-        for k in range(_HELD_BLOCKS):
-            start = k + (1 - share) * ((k + 1) * _GOLDEN % 1)
-            first, last = (round(count * end / _HELD_BLOCKS) for end in (start, start + share))
+        for k, place in enumerate(_PLACES):
+            start = k + (1 - share) * place
+            first, last = (round(count * end / len(_PLACES)) for end in (start, start + share))
             held[first:last] = True
         return self._order(held)
 
