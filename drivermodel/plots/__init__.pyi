@@ -1,6 +1,8 @@
 from .crowding import legend as legend
 from .fit import error as error
 from .fit import mapping as mapping
+from .learning import learnt_terms as learnt_terms
+from .learning import prediction as prediction
 from .look import COLORS as COLORS
 from .look import FORMATS as FORMATS
 from .look import LANGUAGES as LANGUAGES

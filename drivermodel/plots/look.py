@@ -257,10 +257,6 @@ def drawing_on(ax: Axes | None, width: float = 6.0, height: float = 3.6) -> Iter
             make_grey(ax.figure)
 
 
-def axes_or_new(ax: Axes | None, width: float = 6.0, height: float = 3.6) -> Axes:
-    return ax or shown_figure(width, height).add_subplot()
-
-
 def _save(figure: Figure, *args: Any, **options: Any) -> None:
     look = current_look(figure)
     letters = "0" + "".join(text.get_text() for text in figure.findobj(Text))
