@@ -21,7 +21,7 @@ from drivermodel.logs.cells import GAPS, OTHER_MARK, Kind, Row, marks, number, r
 from drivermodel.logs.table import Table
 from drivermodel.logs.times import clock_seconds, from_the_start
 
-_PIECE, _SMALL_PIECE = 1 << 22, 1 << 17  # bytes
+_PIECE, _SMALL_PIECE = 1 << 23, 1 << 17  # bytes
 _FEW_BYTES = 1 << 15  # judging so few rows is quicker than loading polars
 _MOST_NAMED = 30  # runs of lines, in one warning
 

@@ -11,7 +11,7 @@ from drivermodel.base.text import detect_encoding
 from drivermodel.logs.body import Body
 from drivermodel.logs.cells import Kind
 from drivermodel.logs.channels import RAW_CAN
-from drivermodel.logs.separator import LONGEST_SAMPLE, SEPARATORS, find_table
+from drivermodel.logs.separator import SAMPLES, SEPARATORS, find_table
 from drivermodel.logs.times import with_clocks
 
 _ENCODING_SAMPLE = 1 << 17  # bytes
@@ -30,7 +30,7 @@ class TextLog:
         self, source: str, stream: BinaryIO, encoding: str = "utf-8", separators: str = SEPARATORS
     ) -> None:
         self.source, self.stream, self.encoding = source, stream, encoding
-        start = stream.read(LONGEST_SAMPLE).removeprefix(codecs.BOM_UTF8)
+        start = stream.read(SAMPLES[-1]).removeprefix(codecs.BOM_UTF8)
         self.table = find_table(source, start, encoding, separators)
         self.channels = with_clocks(self.table.channels())
 

@@ -139,7 +139,15 @@ LAYOUTS = {
     "bus signals": Layout("Time[s];ESP::YawRate[deg/s];ESP::Speed[km/h]\n", SEMI, "YawRate", "deg/s"),
     "vbo": Layout("File created on 01/03/2016 @ 14:26\n\n[header]\ntime\nYawRate\nvelocity kmh\n\n[comments]\n(c) 2001 - 2003\nLog Rate (Hz) : 10.00\n\n[laptiming]\nStart +0001.5 +3000.1 +0001.6 +3000.2 ¬ Start / Finish\n\n[column names]\ntime YawRate velocity \n\n[data]\n", "{t} {r} {v} \r\n", "YawRate", None, ".", "cp1252"),
     "vbo, unit in the list of channels": Layout("[header]\ntime\nyaw rate deg/s\nvelocity kmh\n\n[column names]\ntime yaw velocity\n\n[data]\n", SPACE, "yaw", "deg/s"),
-    "vbo, list of units": Layout("[header]\ntime\nYawRate\nvelocity\n\n[channel units]\ns\n°/s\nkm/h\n\n[column names]\ntime YawRate velocity\n\n[data]\n", SPACE, "YawRate", "deg/s"),
+    "vbo, list of units": Layout("[header]\ntime\nvelocity kmh\nYawRate\n\n[channel units]\n°/s\n\n[column names]\ntime velocity YawRate\n\n[data]\n", "{t} {v} {r}\n", "YawRate", "deg/s"),
+    "vbo, last channel without a unit": Layout("[header]\ntime\nYawRate\nLamp\n\n[channel units]\n°/s\n\n\n[column names]\ntime YawRate Lamp\n\n[data]\n", SPACE, "YawRate", "deg/s"),
+    "unit in each cell": Layout("t;yaw;v\n", "{t}s;{r} °/s;{v}km/h\n", "yaw", "deg/s", ","),
+    "a long list of channels": Layout("".join(f"Channel : c{k}\nID : {k}\nLimits : 9,-9\n" for k in range(120)), "10:00:00.{n:03},{v},{r}" + ",0" * 118 + "\n", 2, None),
+    "groups above repeated names": Layout("t,Run 1,,Run 2,,Run 3,\n,v,yaw,v,yaw,v,yaw\n", "{t},{v},1,{v},{r},{v},3\n", "Run 2 yaw", None),
+    "GBK, only a degree sign": Layout("t,Yaw(°/s),v\n", ROW, "yaw", "deg/s", ".", "gbk"),
+    "cp1252 that is valid GBK": Layout("t,Größe,v\n", ROW, "Größe", None, ".", "cp1252"),
+    "Chinese, degree in brackets": Layout("时间/s,横摆角速度/((°)/s),v\n", ROW, "横摆角速度", "deg/s"),
+    "Chinese, degree and a power": Layout("时间/s,横摆角速度/(°)·s-1,v\n", ROW, "横摆角速度", "deg/s"),
     "vbo, only a list of channels": Layout("[header]\ntime\nYawRate\nvelocity kmh\n\n[data]\n", SPACE, "YawRate", None),
     "GBK": Layout("时间(s),横摆角速度(度/秒),车速(km/h)\n", ROW, "横摆角速度", "deg/s", ".", "gbk"),
     "GBK, wide brackets": Layout("试验：蛇行\n时间（秒）,横摆角速度（°/s）,车速（千米/小时）\n", ROW, "横摆角速度", "deg/s", ".", "gbk"),
@@ -155,7 +163,8 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("rows", [4, 900])
 @pytest.mark.parametrize("name", LAYOUTS)
-def test_every_layout_gives_the_same_values(tmp_path, name, rows):
+def test_every_layout_gives_the_same_values(tmp_path, monkeypatch, name, rows):
+    monkeypatch.setattr("drivermodel.logs.body._FEW_BYTES", 1000)  # polars gets the long log
     layout = LAYOUTS[name]
     yaw = np.round(4 * np.sin(np.arange(rows) / 7 + 0.1), 3)
     lines = []

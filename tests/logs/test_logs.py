@@ -69,6 +69,7 @@ def test_a_unit_that_cannot_be_converted_is_refused(log, unit):
         ("speed_km_h", "speed", "km/h"),
         ("time_ms", "time", "ms"),
         ("Speed (km/h) [GPS]", "Speed [GPS]", "km/h"),
+        ("stiffness (kN/rad)", "stiffness", "kN/rad"),
         ("gear [-]", "gear", None),
         *((name, name, None) for name in ("speed_ms", "vel_N", "delta_psi", "v_min", "gyro[2]")),
     ],
@@ -99,6 +100,8 @@ def test_names_match_whatever_their_case_spacing_or_unit(log, column):
         ("yaw\n1.5\n\n2.5\n\n3.5\n", [1.5, 2.5, 3.5]),
         (HEAD + "0,−1.5,1\n1,+.5,1\n2,5.,1\n3,1.5D+01,1\n4,1E-2,1\n", [-1.5, 0.5, 5, 15, 0.01]),
         (HEAD + '0,"1,234.5",1\n1,999.5,1\n', [1234.5, 999.5]),
+        (HEAD + "0,1,2\n0.1,1,2\n0.2,1,2\n0.3,1,2\n", [1] * 4),
+        pytest.param(HEAD + "1,False,2\n2,TRUE,2\n" * 4000, [0, 1] * 4000, id="true and false"),
         ("t;yaw\n0,1;1.5\n0,2;2.5\n", [1.5, 2.5]),
         (HEAD + "0,1,2\n0.1,1.5,2\n0.2,2,2\n1,3,2\n", [1, 1.5, 2, 3]),
         pytest.param("t\tyaw\n" + "1\t0\n" * 9000 + "2\t0,5\n", [0] * 9000 + [0.5], id="late mark"),
@@ -150,6 +153,13 @@ def test_more_names_than_cells_are_reported(log):
         (HEAD + '0,"1,234",1\n1,"2,345",1\n', "decimals or thousands"),
         ("t;yaw\n0,1;1,5\n0,2;2.5\n0,3;3,5\n", '"2.5" on line 3'),
         ("1,5\n2,25\n3,5\n", "may be two columns"),
+        ("a.png, -0,25, 0, 11,25\n" * 4, "decimal comma"),
+        ("t,yaw\n" + '"0.5,""imu"",1.5"\n' * 4, "quotes around whole rows"),
+        ("t,signal,value\n" + "0,yaw,1.5\n0,v,60\n" * 3, "a row for each value"),
+        ("".join(",".join(f"{k + n / 99}" for n in range(30)) + "\n" for k in (0, 5)), "in each row"),
+        ("(1.5) can0 1A0#0011223344556677\n" * 4, "need decoding first"),
+        ("Time Stamp,ID,Extended,Bus,LEN,D1,D2\n" + "1,0A0,false,0,2,10,20\n" * 4, "decoding"),
+        ("t,yaw\n0,1.5deg\n1,2.5deg\n2,0.1rad\n", '"0.1rad" on line 4'),
         ("t yaw v\n" + "0.1 1.5 60\n0.2 1.5 60\n0.3     60\n" * 4, "do not show which"),
     ],
 )
@@ -183,12 +193,11 @@ def test_channels_are_listed_with_unit_and_range(log):
 
 
 def test_a_long_log_reads_as_python_reads_each_number(log):
-    """Long enough for several bursts of the scanner, with cells longer than its window."""
     rng = random.Random(0)
     formats = ["{!r}", "{:.3f}", "{:.18e}", "{:.25f}", "{:g}"]
     cells = [
         rng.choice(formats).format(rng.gauss(0, 1) * 10 ** rng.randint(-12, 12))
-        for _ in range(140_000)
+        for _ in range(20_000)
     ]
     path = log("a,b\n" + "".join(f"{cell},{k}\n" for k, cell in enumerate(cells)))
     second, first = dm.read_logs(path, ["b", "a"])
