@@ -1,29 +1,35 @@
 """``drivermodel variable``: a variable file from a column of a log."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from drivermodel.base.errors import InputError
-from drivermodel.base.files import file_stem, unused_path, write_files
-from drivermodel.cli.figures import FigureFormat, draws
-from drivermodel.cli.terminal import (
-    AsJson,
-    Encoding,
-    print_json,
-    print_table,
+from drivermodel.base.files import (
+    existing_file,
+    file_stem,
+    require_writable,
+    unused_path,
+    write_files,
 )
+from drivermodel.cli.figures import FigureFormat, draws
+from drivermodel.cli.terminal import AsJson, Encoding, Span, Time, print_json, print_table
 
 
 @draws
 def variable(
     log: Annotated[
-        Path, typer.Argument(metavar="LOG", help="Delimited text, a spreadsheet, .mat or MDF.")
+        Path,
+        typer.Argument(metavar="LOG", help="Delimited text, a spreadsheet, .mat, MDF or Parquet."),
     ],
     column: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A name, or a number from 0. Without it, list them."),
+        typer.Option(
+            metavar="NAME",
+            help="A name, or a number from 0; -NAME reverses the sign. Without it, list them.",
+        ),
     ] = None,
     unit: Annotated[
         str | None,
@@ -44,6 +50,8 @@ def variable(
     method: Annotated[
         str, typer.Option(metavar="quantile|even|cmeans", help="How to place the terms.")
     ] = "quantile",
+    span: Span = None,
+    time: Time = None,
     encoding: Encoding = None,
     out: Annotated[
         Path | None,
@@ -54,16 +62,24 @@ def variable(
 ) -> None:
     """Make a variable from a column of a log, or list the log's channels."""
     if column is None:
-        if out is not None:
-            raise InputError("--out needs --column; without both, the channels are listed")
+        if out or span:
+            option = "--out" if out else "--span"
+            raise InputError(f"{option} needs --column; without both, the channels are listed")
         _list_channels(log, encoding, as_json)
         return
+    if out:
+        if out.suffix.lower() != ".toml":
+            raise InputError(f"--out must name a .toml file, not {out}")
+        existing_file(log, math.inf)  # from now on the writer protects it
+        require_writable(out.parent, [out.name, f"{out.stem}.{format}"])
 
     import drivermodel as dm
     from drivermodel.fuzzy.partitions import coverage
     from drivermodel.io.variables import variable_text
 
-    signal = dm.read_log(log, column, unit, file_unit=file_unit, encoding=encoding)
+    signal = dm.read_log(
+        log, column, unit, file_unit=file_unit, encoding=encoding, time=time, span=span
+    )
     made = dm.Variable.from_data(signal, terms, method, name=name)
     peaks = made.knots.tolist()
     covered = coverage(made.knots, signal)
@@ -73,8 +89,6 @@ def variable(
         picture = dm.plots.render(drawing, format)
 
     file = out or unused_path(file_stem(made.name), ".toml")
-    if file.suffix.lower() != ".toml" or (file.exists() and file.samefile(log)):
-        raise InputError(f"--out must name a .toml file, not {file}")
     figure = file.with_suffix(f".{format}")
     figure = figure if out else unused_path(figure.stem, figure.suffix)
     write_files(file.parent, {file.name: variable_text(made), figure.name: picture})

@@ -1,4 +1,8 @@
-"""Where the terms of a variable belong, judged from a signal's values."""
+"""Where the terms of a variable belong, judged from a signal's values.
+
+There are three steps. Spikes and error codes are set aside. What is left gives a range with round
+ends, and even peaks across it. The peaks then move toward where the values are dense.
+"""
 
 import math
 import warnings
@@ -15,9 +19,22 @@ from drivermodel.base.signal import Signal
 METHODS = ("quantile", "even", "cmeans")
 MAX_TERMS_FROM_DATA = 100
 
+# The range
 _TAIL = 0.005  # the share of the values, at each end, that has no say in the range
 _SECOND_SIDE = 0.2  # a signal is two-sided if its shorter side is this share of its longer one
+_FEWEST_STEPS = 20  # the ends are rounded to a power of ten that fits this often into the range
+_NEAR_ZERO = 0.01  # an end that is this share of the range from zero becomes zero
+
+# Outliers
+_CORE = (0.1, 0.9)  # between these quantiles lie values that are surely genuine
+_MANOEUVRE_SHARE, _MANOEUVRE_SAMPLES = 0.01, 10  # the least time that a manoeuvre lasts
+_SMOOTH_STEP = 0.1  # a genuine step covers less than this share of the way back to the middle
+_MANY_LEVELS = 20  # among fewer different values, such as speed limits, wide gaps are usual
+_LARGEST = 1e150  # the product or the quotient of two values within this cannot overflow
+
+# The peaks
 _FAIR_SHARE = 0.4  # the most samples that one term should win
+_MOST_HALVINGS = 8  # of the way from the even peaks to the quantiles
 _CMEANS_SAMPLES = 5000
 
 
@@ -82,7 +99,7 @@ def place_peaks(signal: Signal, terms: int, method: str) -> Floats:
     if len(kept.values) < (2 if method == "even" else terms):
         raise InputError(
             f'"{signal.name}" has only {len(kept.values)} different values, too few to place '
-            f"{terms} terms; ask for fewer with --terms, or use --method even"
+            f"{terms} terms; ask for fewer with `terms=`, or set `method=` to even"
         )
     if outliers := int(everything.counts.sum() - kept.counts.sum()):
         farthest = max(everything.values[[0, -1]], key=lambda x: abs(x - kept.quantiles(0.5)))
@@ -111,8 +128,8 @@ def coverage(peaks: Floats, signal: Signal) -> Coverage:
 
 def _ordinary(signal: Signal) -> Floats:
     """The values without gaps, and within bounds that no sum or quotient of them overflows."""
-    values = signal.values[np.abs(signal.values) < 1e150]
-    return np.where(np.abs(values) < 1e-150, 0.0, values)
+    values = signal.values[np.abs(signal.values) < _LARGEST]
+    return np.where(np.abs(values) < 1 / _LARGEST, 0.0, values)
 
 
 def _distribution(signal: Signal) -> _Distribution:
@@ -127,17 +144,29 @@ def _without_outliers(signal: Signal, found: _Distribution, terms: int) -> _Dist
     """Drop what lies far from the bulk, unless the signal stays there and keeps moving.
 
     A step steer does. A spike does not stay, and an error code such as -9999 does not move.
+    Only at 0, where a car is parked, may a signal stand still.
     """
-    low, high = _bulk(found, terms)
+    low, high = _bulk(_codes_counted_once(found), terms)
     values = _ordinary(signal)
-    far = 1 + np.flatnonzero((values[1:] < low) | (values[1:] > high))
-    steps = np.abs(values[far] - values[far - 1])
-    visited = values[far[(steps > 0) & (steps < np.abs(values[far] - (low + high) / 2) / 10)]]
-    if len(visited) >= max(2 * _TAIL * len(values), 10):
-        first, last = np.quantile(visited, [0.02, 0.98])
+    is_far = (values[1:] < low) | (values[1:] > high)
+    far, steps = values[1:][is_far], np.abs(np.diff(values))[is_far]
+    is_smooth = steps < _SMOOTH_STEP * np.abs(far - (low + high) / 2)
+    visited = far[is_smooth & ((steps > 0) | (far == 0))]
+    if len(visited) >= max(_MANOEUVRE_SHARE * len(values), _MANOEUVRE_SAMPLES):
+        first, last = np.quantile(visited, [0.02, 0.98])  # two spikes may follow each other
         low, high = min(low, first), max(high, last)
-        low, high = low - (high - low) / 2, high + (high - low) / 2
+        low, high = low - (high - low) / 2, high + (high - low) / 2  # room for an overshoot
     return found.within(low, high)
+
+
+def _codes_counted_once(found: _Distribution) -> _Distribution:
+    """A value with no other anywhere near is judged as one spike, however often it occurs."""
+    values = found.values
+    outer = max(1, int(_CORE[0] * len(values)))
+    near = (values[-1 - outer] - values[outer]) * max(1, _MANY_LEVELS / len(values))
+    gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+    is_lonely = (np.minimum(gaps[:-1], gaps[1:]) > near) & (values != 0) & (near > 0)
+    return _Distribution(values, np.where(is_lonely, 1.0, found.counts))
 
 
 def _bulk(found: _Distribution, terms: int) -> tuple[float, float]:
@@ -147,17 +176,21 @@ def _bulk(found: _Distribution, terms: int) -> tuple[float, float]:
     on its way to them.
     """
     values, levelled = found.values, found.levelled(terms)
-    first, last = np.searchsorted(values, levelled.quantiles([0.1, 0.9]))
+    first, last = np.searchsorted(values, levelled.quantiles(_CORE))
     if len(values) <= terms or first == last:
         return values[0], values[-1]
-    steps = np.diff(values)
-    voids_above = steps[last:] > values[last:-1] - values[first]
-    voids_below = steps[:first][::-1] > values[last] - values[1 : first + 1][::-1]
-    reach_above, reach_below = (np.append(v, True).argmax() for v in (voids_above, voids_below))
-    joined = levelled.within(values[first - reach_below], values[last + reach_above])
+    upward = _before_void(values[last:], values[first])
+    downward = -_before_void(-values[first::-1], -values[last])
+    joined = levelled.within(downward, upward)
     low, high = joined.quantiles([_TAIL, 1 - _TAIL])
     margin = high - low
-    return max(low - margin, joined.values[0]), min(high + margin, joined.values[-1])
+    return max(low - margin, downward), min(high + margin, upward)
+
+
+def _before_void(rising: Floats, origin: float) -> float:
+    """The last value before a step that is longer than the whole way from ``origin``."""
+    is_last = np.append(np.diff(rising) > rising[:-1] - origin, True)
+    return float(rising[is_last.argmax()])
 
 
 def _even_peaks(kept: _Distribution, terms: int, tail: float) -> Floats:
@@ -167,7 +200,7 @@ def _even_peaks(kept: _Distribution, terms: int, tail: float) -> Floats:
 
 
 def _quantile_peaks(kept: _Distribution, terms: int) -> Floats:
-    """Where one side is the shorter, its outer term gets used only if the range gives way."""
+    """If an outer term would never win, the range leaves out twice or four times the tail."""
     tried = (_toward_quantiles(_even_peaks(kept, terms, k * _TAIL), kept) for k in (1, 2, 4))
     return min(tried, key=lambda peaks: np.count_nonzero(kept.shares(peaks) == 0))
 
@@ -178,10 +211,11 @@ def _range(kept: _Distribution, tail: float) -> tuple[float, float]:
     if min(-left, right) >= _SECOND_SIDE * max(-left, right):
         low, high = min(low, -high), max(high, -low)
     span = high - low
-    digits = math.ceil(-math.log10(span) + 1.3)  # a step of 0.5% to 5% of the span
+    digits = math.ceil(-math.log10(span / _FEWEST_STEPS))
     step = 10.0**-digits
-    low, high = (0.0 if abs(end) < span / 100 else end for end in (low, high))
-    outward = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    low, high = (0.0 if abs(end) < _NEAR_ZERO * span else end for end in (low, high))
+    slack = 1e-9  # so that an end which is round already stays
+    outward = math.floor(low / step + slack), math.ceil(high / step - slack)
     return round(outward[0] * step, digits), round(outward[1] * step, digits)
 
 
@@ -196,13 +230,17 @@ def _toward_quantiles(even: Floats, kept: _Distribution) -> Floats:
     quantiles[[0, -1]] = even[[0, -1]]
     if even[0] == -even[-1]:
         quantiles = (quantiles - quantiles[::-1]) / 2
-    fair = max(_FAIR_SHARE, 1.2 / len(even), kept.counts.max() / kept.counts.sum() + 0.02)
+    # Two terms cannot both keep to the fair share, nor can the term that has a very common value.
+    equal_share, commonest = 1 / len(even), kept.counts.max() / kept.counts.sum()
+    fair = max(_FAIR_SHARE, 1.2 * equal_share, commonest + 0.02)  # each with a little room
 
     def unfairness(peaks: Floats) -> tuple[float, ...]:
+        """The largest share in whole percent, then the unused terms, then the barely used."""
         shares = kept.shares(peaks)
         return max(round(shares.max(), 2), fair), (shares == 0).sum(), (shares < _TAIL).sum()
 
-    tried: list[Floats] = [quantiles + (even - quantiles) / 2**k for k in range(1, 9)]
+    halvings = range(1, _MOST_HALVINGS + 1)
+    tried: list[Floats] = [quantiles + (even - quantiles) / 2**k for k in halvings]
     return min(tried, key=unfairness)
 
 
@@ -221,5 +259,6 @@ def _cmeans_centres(start: Floats, kept: _Distribution) -> Floats:
 
 
 def _rounded(peaks: Floats) -> Floats:
+    """To about a hundredth of the narrowest gap, so that a variable file is easy to read."""
     digits = math.ceil(-math.log10(np.diff(peaks).min())) + 2
     return np.array([round(peak, digits) + 0.0 for peak in peaks.tolist()])

@@ -13,10 +13,11 @@ from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.labels import name_and_unit
 from drivermodel.base.signal import Signal
+from drivermodel.base.units import with_unit
 from drivermodel.logs.binary import Measurement, Parquet, Workbook, Workspace
 from drivermodel.logs.channels import Channel, Log, find_channel
 from drivermodel.logs.text import TextLog
-from drivermodel.logs.times import TIME_UNITS, aligned, seconds, within
+from drivermodel.logs.times import aligned, seconds, within
 
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
@@ -88,14 +89,12 @@ def read_logs(
         different = [k for k in dict.fromkeys(places + clocks) if k is not None]
         read = dict(zip(different, log.read(different), strict=True))
     try:
+        ticks = {k: read[k] for k in clocks if k is not None}
+        times = _times(channels, ticks, is_chosen=time is not None)
         signals = []
         for i, k in enumerate(places):
             values, unit = _values(channels[k], read[k]), file_units[i] or channels[k].unit
-            times = None
-            if (clock := clocks[i]) is not None:
-                _require_alignable(channels[clock], clocks)
-                times = _times(channels[clock], read[clock], is_chosen=time is not None)
-            signal = Signal(channels[k].name, values, unit or units[i], times)
+            signal = Signal(channels[k].name, values, unit or units[i], times.get(clocks[i]))
             _doubt_yaw_unit(signal)
             signals.append((signal if unsigned[i] == columns[i] else -signal).to(units[i]))
         signals = [aligned(signal, signals[0]) for signal in signals]
@@ -116,19 +115,22 @@ def _values(channel: Channel, values: Floats | str) -> Floats:
     return values
 
 
-def _require_alignable(clock: Channel, clocks: list[int | None]) -> None:
-    if clock.unit not in TIME_UNITS and len(set(clocks)) > 1:
-        raise InputError(
-            f'a channel was recorded against "{clock.name}" in {clock.unit}, and not against time, '
-            "so it cannot be aligned with the others; read it by itself"
-        )
-
-
-def _times(clock: Channel, ticks: Floats | str, *, is_chosen: bool) -> Floats | None:
-    if not is_chosen:
-        return None if isinstance(ticks, str) else seconds(clock, ticks, is_chosen=False)
-    if (times := seconds(clock, _values(clock, ticks), is_chosen=True)) is None:
-        raise InputError(f'"{clock.name}" does not rise, or its unit is not one of time')
+def _times(
+    channels: list[Channel], clocks: dict[int, Floats | str], *, is_chosen: bool
+) -> dict[int | None, Floats | None]:
+    """The seconds of each clock. One that gives none must be the only one, and not the user's."""
+    times: dict[int | None, Floats | None] = {}
+    for k, ticks in clocks.items():
+        name = with_unit(channels[k].name, channels[k].unit)
+        ticks = _values(channels[k], ticks) if is_chosen else ticks
+        times[k] = None if isinstance(ticks, str) else seconds(channels[k], ticks, is_chosen)
+        if times[k] is None and is_chosen:
+            raise InputError(f'"{name}" does not rise, or its unit is not one of time')
+        if times[k] is None and len(clocks) > 1:
+            raise InputError(
+                f'a channel was recorded against "{name}", and not against time in a known unit, '
+                "so it cannot be aligned with the others; read it by itself"
+            )
     return times
 
 

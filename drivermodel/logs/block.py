@@ -125,13 +125,7 @@ def find_block(rows: list[Row], separator: str) -> Block | None:
         return None
     headings = [i for i in telling if i < run[0] and columns.is_heading(rows[i])]
     start = _after_title(rows, columns, full, headings)
-    for i in reversed(range(start)):  # a log may begin with gaps, short rows or that gear
-        is_whole = rows[i].numbers or len(rows[i].cells) >= columns.needed
-        may_be_setting = not headings and rows[i].filled and weight(rows[i]) < 1
-        if (is_whole and columns.fits(rows[i]) and not may_be_setting) or rows[i].text == '""':
-            start = i
-        elif rows[i].filled:
-            break
+    start = _first_row(rows, columns, start, has_names=bool(headings))
     data = [rows[i] for i in fitting if i > start]
     start += _numbers_the_columns(rows[start], data, has_names=bool(headings))
     data = [rows[i] for i in fitting if i >= start]
@@ -149,6 +143,20 @@ def _after_title(rows: list[Row], columns: Columns, full: list[int], headings: l
         )
         if not is_table and frozenset(rows[heading].cells) not in first_headings:
             start = next((i for i in full if i > heading), start)
+    return start
+
+
+def _first_row(rows: list[Row], columns: Columns, start: int, *, has_names: bool) -> int:
+    """Look up from the first full row, since a log may begin with gaps, short rows or gear N."""
+    for i, row in reversed(list(enumerate(rows[:start]))):
+        is_wide = len(row.cells) >= columns.needed
+        may_be_data = has_names or row.kinds[:1] != [Kind.WORD]
+        if (may_be_data and (row.numbers or is_wide) and columns.fits(row)) or row.text == '""':
+            start = i
+        elif row.filled and (not has_names or (is_wide and not row.numbers)):
+            if has_names and any(row.text == it.text for it in rows[:i]):
+                continue  # the names again
+            break
     return start
 
 

@@ -11,7 +11,7 @@ from drivermodel.logs.block import Block, find_block, weight
 from drivermodel.logs.cells import Kind, Row, marks, number, rows_of
 from drivermodel.logs.table import Table
 
-SEPARATORS = "\t;|, \x1f"  # a tie goes to the earlier; no file uses the last, so it gives one column
+SEPARATORS = "\t;|, \x1f"  # a tie goes to the earlier; the last leaves one column
 SAMPLES = (1 << 13, 1 << 15, 1 << 17, 1 << 20, 1 << 22)  # bytes, tried in turn
 _ENOUGH_ROWS, _ENOUGH_CELLS, _MOST_ROWS = 100, 20_000, 20_000
 _SEVERAL_NUMBERS = re.compile(r"[-+\d.eE]*+[,;|\s][-+\d.eE,;|\s]*")
@@ -83,7 +83,9 @@ def _is_enough(block: Block) -> bool:
 
 def _doubt_about_commas(table: Table) -> str | None:
     """Without names to settle it, the comma in ``1,5`` may be a separator or a decimal mark."""
-    if table.named and not any(re.fullmatch(r"°.*|\S+/[sh]\S{0,2}", c.label) for c in table.named[1:]):
+    if table.named and not any(
+        re.fullmatch(r"°.*|\S+/[sh]\S{0,2}", c.label) for c in table.named[1:]
+    ):
         return None  # unless "Gierrate,°/s" is one name
     texts = [row.text for row in table.block.rows]
     is_lone = table.block.separator == "," and all(map(marks, texts))

@@ -16,6 +16,7 @@ PACKED_CLOCK = "hhmmss"  # the unit of a .vbo's time, in which 142600.5 is 14:26
 TIME_UNITS = (None, PACKED_CLOCK, "s", "ms", "us", "ns", "min", "h")
 TIME_NAME = re.compile(r"(?i)(.*\.)?(t|tout|time|times|time[ _]?stamps?|zeit|temps|时间|時間)")
 _CLOCK = r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,']\d+)?) ?([AaPp][Mm])?"  # bulk.py may write . as '
+_ISO = re.compile(r"(?:\d{4}-\d\d-\d\d([ T]))?\d\d:\d\d:\d\d(?:\.((?:\d{3}){1,3}))?(Z?)")
 _DAY = 86_400
 
 
@@ -38,7 +39,7 @@ def with_clocks(channels: list[Channel], first: int = 0) -> list[Channel]:
     return timed
 
 
-def seconds(clock: Channel, ticks: Floats, *, is_chosen: bool) -> Floats | None:
+def seconds(clock: Channel, ticks: Floats, is_chosen: bool) -> Floats | None:
     """A channel's values as seconds, if they surely are times, or the user has chosen them."""
     if clock.unit not in TIME_UNITS:
         return None
@@ -66,10 +67,11 @@ def clock_seconds(cells: Any) -> Floats:
     import polars as pl
 
     texts = pl.Series(cells, dtype=pl.String)
-    if iso := re.fullmatch(r"\d{4}-\d\d-\d\d([ T])[\d:.]+(Z?)", str(texts.first())):
-        # This is several times as quick as the general way below.
-        form = f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{iso[2]}"
-        stamps = texts.str.to_datetime(form, strict=False, time_unit="us", cache=False)
+    if iso := _ISO.fullmatch(str(texts.first())):  # ten times as quick as the general way below
+        form = f"%Y-%m-%d{iso[1] or 'T'}%H:%M:%S" + (f".%{len(iso[2])}f" if iso[2] else "") + iso[3]
+        stamps = (texts if iso[1] else "1970-01-01T" + texts).str.to_datetime(
+            form, strict=False, time_unit="us", cache=False
+        )
         if not stamps.has_nulls():
             return stamps.dt.epoch("us").to_numpy() / 1e6
     *digits, half = texts.str.extract_groups(_CLOCK).struct.unnest()

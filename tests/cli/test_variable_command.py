@@ -35,6 +35,23 @@ def test_a_name_is_no_path_and_nothing_is_overwritten(cli):
     assert dm.load_variable("de_dt_x-2.toml").name == "../de/dt $x$"
 
 
+def test_a_span_of_a_reversed_column(cli):
+    done = cli("variable", DRIVE, "--column", "-speed", "--span", 10, 20, "--json")
+    time, speed = np.loadtxt(DRIVE, delimiter=",", skiprows=3, usecols=(0, 1), unpack=True)
+    speed = speed[(time >= 10) & (time <= 20)]
+    result = json.loads(done.stdout)
+    assert result["samples"] == len(speed)
+    assert result["range"] == pytest.approx([-speed.max(), -speed.min()], abs=0.5)
+
+
+@pytest.mark.parametrize("log", ["a.toml", "a.png"])
+def test_the_log_is_never_replaced_and_no_work_is_done(cli, log):
+    Path(log).write_text("not even a log")
+    done = cli("variable", log, "--column", "speed", "--out", "a.toml")
+    assert done.returncode == 2 and "is being read" in done.stderr
+    assert Path(log).read_text() == "not even a log"
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

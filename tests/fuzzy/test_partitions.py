@@ -48,6 +48,27 @@ def test_spikes_and_error_codes_are_reported_and_ignored(method, samples, spikes
     assert coverage(variable.knots, signal).outliers == len(spikes)
 
 
+@pytest.mark.parametrize("share", [0.05, 0.15, 0.5, 0.95])
+@pytest.mark.parametrize("codes", [[-9999], [327.67], [-9999, 9999]])
+@pytest.mark.parametrize("terms", [2, 7])
+def test_an_error_code_is_ignored_at_any_share(share, codes, terms):
+    faulty = np.repeat(codes, round(300 * share / (1 - share)))
+    values = np.r_[12 * np.sin(np.arange(300) / 9).round(2), faulty]
+    with pytest.warns(InputWarning, match=f"ignores {len(faulty):,} outliers"):
+        variable = dm.Variable.from_data(values, terms)
+    assert (variable.low, variable.high) == (-12, 12)
+
+
+@pytest.mark.parametrize("parked", [30, 300, 30_000])
+def test_a_parked_cars_zero_is_no_code(parked):
+    assert dm.Variable.from_data(np.r_[np.zeros(parked), np.linspace(100, 120, 900)]).low == 0
+
+
+def test_a_few_levels_are_no_codes():
+    variable = dm.Variable.from_data(np.repeat([30, 50, 60, 100], 200), 3)
+    assert (variable.low, variable.high) == (30, 100)
+
+
 def test_a_short_step_steer_is_no_outlier(rng):
     yaw = np.repeat([0, 15, 0], [2000, 150, 2000]) + rng.normal(0, 0.1, 4150)
     assert dm.Variable.from_data(yaw).high == pytest.approx(15, abs=0.5)
@@ -85,7 +106,8 @@ def test_name_and_unit_come_from_the_signal():
     values = np.linspace(0, 10, 50)
     variable = dm.Variable.from_data(dm.Signal("v", values, "m/s"), unit="kph")
     assert (variable.name, variable.unit, variable.high) == ("v", "km/h", 36)
-    assert dm.Variable.from_data(pd.Series(values, name="speed")).name == "speed"
+    variable = dm.Variable.from_data(pd.Series(values, name="speed (m/s)"), unit="kph")
+    assert (variable.name, variable.unit, variable.high) == ("speed", "km/h", 36)
 
 
 @pytest.mark.parametrize(

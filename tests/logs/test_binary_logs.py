@@ -166,10 +166,19 @@ def test_mdf_codes_gears_and_masters(tmp_path):
     assert dm.read_log(DATA / "distance_master.mf4", "curvature").times is None
     with pytest.raises(dm.InputError, match="not against time"):
         dm.read_logs(DATA / "distance_master.mf4", ["yaw", "curvature"])
-    texts = {"val_0": 0, "text_0": "N", "val_1": 2, "text_1": "second", "val_2": 15, "text_2": "SNA"}
+    texts = {
+        "val_0": 0,
+        "text_0": "N",
+        "val_1": 2,
+        "text_1": "second",
+        "val_2": 15,
+        "text_2": "SNA",
+    }
     with MDF(version="4.10") as file:
         file.append([Signal(YAW, TIME, name="yaw")])
-        file.append([Signal(np.uint8([0, 2, 15, 2]), np.arange(4.0), name="gear", conversion=texts)])
+        file.append(
+            [Signal(np.uint8([0, 2, 15, 2]), np.arange(4.0), name="gear", conversion=texts)]
+        )
         path = file.save(tmp_path / "a.mf4")
     _, gear = dm.read_logs(path, ["yaw", "gear"])
     assert_array_equal(gear[:31], [0] * 10 + [2] * 10 + [np.nan] * 10 + [2])

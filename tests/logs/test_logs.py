@@ -156,7 +156,10 @@ def test_more_names_than_cells_are_reported(log):
         ("a.png, -0,25, 0, 11,25\n" * 4, "decimal comma"),
         ("t,yaw\n" + '"0.5,""imu"",1.5"\n' * 4, "quotes around whole rows"),
         ("t,signal,value\n" + "0,yaw,1.5\n0,v,60\n" * 3, "a row for each value"),
-        ("".join(",".join(f"{k + n / 99}" for n in range(30)) + "\n" for k in (0, 5)), "in each row"),
+        (
+            "".join(",".join(f"{k + n / 99}" for n in range(30)) + "\n" for k in (0, 5)),
+            "in each row",
+        ),
         ("(1.5) can0 1A0#0011223344556677\n" * 4, "need decoding first"),
         ("Time Stamp,ID,Extended,Bus,LEN,D1,D2\n" + "1,0A0,false,0,2,10,20\n" * 4, "decoding"),
         ("t,yaw\n0,1.5deg\n1,2.5deg\n2,0.1rad\n", '"0.1rad" on line 4'),
