@@ -10,6 +10,9 @@ import contextlib
 import functools
 import hashlib
 import logging
+import multiprocessing
+import pickle
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,8 +20,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.runtime import rtsys
+
+from drivermodel.base.files import write_files
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -39,9 +42,7 @@ def clock() -> float:
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the machine code on disk."""
     dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    # Where no folder is writable numba raises, and each process compiles for itself.
-    with contextlib.suppress(RuntimeError):
-        dispatcher._cache = _FolderCache(function)
+    dispatcher._cache = _DiskCache(function)
     return cast(F, dispatcher)
 
 
@@ -61,38 +62,70 @@ def view(function: F) -> F:
     return cast(F, numba.extending.register_jitable(forceinline=True, **options)(function))
 
 
-class _FolderCache(FunctionCache):  # type: ignore[misc]
-    """numba's cache, but stale when any callee's file changes, not only the caller's."""
+class _DiskCache:
+    """What numba asks for a kernel's machine code before it compiles, and gives it afterwards.
+
+    numba's own cache watches only the caller's file, so it would keep a stale callee. This one
+    borrows numba's choice of folder and its packing of code, which are private. If they change, or
+    a file is damaged or cannot be written, the only cost is that the kernel is compiled again.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = _fingerprint(Path(function.__code__.co_filename).parent)
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+        self._function = function
+        self._stamp = numba.__version__, _fingerprint(Path(function.__code__.co_filename).parent)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba would first import all that it could compile, SciPy's LAPACK included, which is
-        # half of a short command's time. Finished code needs only the runtime.
-        rtsys.initialize(context)
-        compiled = None
-        with self._guard_against_spurious_io_errors():  # on Windows, another process may hold it
-            compiled = self._load_overload(signature, context)
-        if compiled is None:
-            _announce_compilation()
-        return compiled
+        with contextlib.suppress(Exception):
+            from numba.core.runtime import rtsys
+
+            stamp, stored_for, code = pickle.loads(self._file(signature, context).read_bytes())
+            if (stamp, stored_for) == (self._stamp, signature):
+                # numba would import all that it can compile here, which is half of a short
+                # command's time. Finished code needs only the runtime.
+                rtsys.initialize(context)
+                return self._packer.rebuild(context, code)
+        _announce_compilation()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk costs only the next start's time
-            super().save_overload(signature, compiled)
+        with contextlib.suppress(Exception):
+            from numba.core.serialize import dumps
+
+            if self._packer.check_cachable(compiled):
+                file = self._file(signature, compiled.target_context)
+                content = dumps((self._stamp, signature, self._packer.reduce(compiled)))
+                write_files(file.parent, {file.name: content}, keep=False)
+
+    @property
+    def cache_path(self) -> str:
+        return str(self._packer.locator.get_cache_path())
+
+    @functools.cached_property
+    def _packer(self) -> Any:
+        from numba.core.caching import CompileResultCacheImpl
+
+        return CompileResultCacheImpl(self._function)
+
+    def _file(self, signature: Any, context: Any) -> Path:
+        """Each signature, processor and Python has its own, so machines can share a folder."""
+        kind = signature, context.codegen().magic_tuple(), sys.implementation.cache_tag
+        digest = hashlib.sha256(repr(kind).encode()).hexdigest()[:16]
+        name = f"{self._function.__module__}.{self._function.__name__}.{digest}.nbc"
+        return Path(self.cache_path, name)
+
+
+def _watched(folder: Path) -> list[Path]:
+    return [*map(Path(__file__).with_name, _SHARED), *sorted(folder.glob("*.py"))]
 
 
 @functools.cache
 def _fingerprint(folder: Path) -> str:
-    sources = [*map(Path(__file__).with_name, _SHARED), *sorted(folder.glob("*.py"))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    return hashlib.sha256(b"".join(path.read_bytes() for path in _watched(folder))).hexdigest()
 
 
 @functools.cache
 def _announce_compilation() -> None:
-    logging.getLogger("drivermodel").warning(
-        "compiling for this machine; that takes some seconds, on the first run only"
-    )
+    if multiprocessing.parent_process() is None:  # workers would each repeat it
+        logging.getLogger("drivermodel").warning(
+            "compiling for this machine; that takes some seconds, on the first run only"
+        )

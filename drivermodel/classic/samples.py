@@ -1,5 +1,0 @@
-"""Moved to ``neural/samples.py``."""
-
-from drivermodel.neural.samples import pairs
-
-__all__ = ["pairs"]
