@@ -12,17 +12,13 @@ are needed. With a single output and a thin layer that gains nothing; there BLAS
 rows of ``J`` at a time.
 """
 
-import functools
-from typing import NamedTuple
-
 import numpy as np
 from scipy.linalg.blas import dsyrk
 
-from drivermodel.base.arrays import Floats, Ints
+from drivermodel.base.arrays import Floats
 from drivermodel.base.kernel import kernel, subkernel, view
 from drivermodel.base.lanes import WIDE, load, matrix_in, store, zeros
 from drivermodel.neural.layout import (
-    LAYER,
     TILE,
     Layout,
     inputs_of,
@@ -30,7 +26,9 @@ from drivermodel.neural.layout import (
     scratch_size,
     signal_count,
     tile_in,
+    weights_in,
 )
+from drivermodel.neural.pairing import Plan, Records, plan_for
 from drivermodel.neural.passes import Batch, backward, forward, load_emphasis, padded
 from drivermodel.neural.products import add_dots
 
@@ -42,24 +40,16 @@ _JACOBIAN_TILES = 4
 _WORK_PER_CALL = 1e9
 
 
-class _Pairs(NamedTuple):
-    """Rows of (one tile row, another, their share of the flat index into ``J'J``)."""
-
-    neurons: Ints
-    signals: Ints  # with a second share, for the two swapped if they feed one layer
-    ends: Ints  # for each block of two layers, where its neuron and its signal pairs end
-
-
 class Curvature:
     """Room for ``J'J`` of one batch. Its size does not depend on the number of samples."""
 
     def __init__(self, batch: Batch, weight_count: int) -> None:
-        self._batch, self._pairs = batch, _pairs_of(batch.layout.tobytes())
+        self._batch, self._plan = batch, plan_for(batch.layout.tobytes())
         self._matrix = np.zeros((weight_count, weight_count))
         self._scratch = np.empty(_scratch_size(batch.layout))
-        neurons, signals = np.diff(self._pairs.ends, axis=0, prepend=0).T
-        self._sums = np.empty(neurons @ signals)
-        work = len(self._sums) + _PAIR_COST * self._pairs.ends[-1].sum()
+        self._sums = np.empty(self._plan.sum_count)
+        pairs = len(self._plan.neuron_pairs) + len(self._plan.signal_pairs)
+        work = len(self._sums) + _PAIR_COST * pairs
         self._in_blocks = batch.t.shape[1] > 1 or work < self._matrix.size / 2
 
     def at(self, weights: Floats) -> Floats:
@@ -71,13 +61,13 @@ class Curvature:
         return self._matrix
 
     def _sum_blocks(self, weights: Floats) -> None:
-        batch, pairs, sums = self._batch, self._pairs, self._sums
+        batch, plan, sums = self._batch, self._plan, self._sums
         sums.fill(0.0)
         step = TILE * max(1, int(_WORK_PER_CALL / (TILE * len(sums))))
         for start in range(0, len(batch.x), step):
             stop = min(start + step, len(batch.x))
-            _add_blocks(batch, weights, start, stop, pairs, self._scratch, sums)
-        _spread_blocks(pairs, sums, self._matrix)
+            _add_blocks(batch, weights, start, stop, plan, self._scratch, sums)
+        _spread_blocks(plan, sums, self._matrix.ravel())
 
     def _square_jacobian(self, weights: Floats) -> None:
         batch, step = self._batch, _JACOBIAN_TILES * TILE
@@ -91,53 +81,34 @@ class Curvature:
 
 
 def _scratch_size(layout: Layout) -> int:
-    copies = 1 + int(layout[-1]["neurons"])  # the signals, and each output's sensitivities
-    return scratch_size(copies * int(signal_count(layout)) + _NEURON_PAIRS + _SIGNAL_PAIRS)
+    sheets = 1 + int(layout[-1]["neurons"])
+    return scratch_size(sheets * int(signal_count(layout)) + _NEURON_PAIRS + _SIGNAL_PAIRS)
 
 
 def curvature_bytes(layout: Layout) -> int:
     """About how much memory ``J'J``, its blocks, its factor and the scratch rows take."""
-    weights = int((layout["neurons"] * layout["fan_in"]).sum())
-    return 8 * (5 * weights**2 // 2 + _scratch_size(layout))
+    return 8 * (5 * weights_in(layout) ** 2 // 2 + _scratch_size(layout))
 
 
-@functools.lru_cache(maxsize=8)
-def _pairs_of(layout_bytes: bytes) -> _Pairs:
-    layers = np.frombuffer(layout_bytes, LAYER)
-    size = int((layers["neurons"] * layers["fan_in"]).sum())
-    neurons, signals = [], []
-    for k, early in enumerate(layers):
-        for m, late in enumerate(layers[k:], start=k):
-            i, j = _index_pairs(early["neurons"], late["neurons"], unordered=k == m)
-            if k == len(layers) - 1:  # no output depends on two output neurons
-                i, j = i[i == j], j[i == j]
-            row = early["first_weight"] + i * early["fan_in"]
-            column = late["first_weight"] + j * late["fan_in"]
-            neurons.append([early["writes_to"] + i, late["writes_to"] + j, row * size + column])
-            r, u = _index_pairs(early["fan_in"], late["fan_in"], unordered=k == m)
-            places = r * size + u, u * size + r if k == m else r * size + u
-            signals.append([early["reads_from"] + r, late["reads_from"] + u, *places])
-    ends = np.cumsum([[len(n[0]), len(s[0])] for n, s in zip(neurons, signals, strict=True)], 0)
-    return _Pairs(np.hstack(neurons).T.copy(), np.hstack(signals).T.copy(), ends)
-
-
-def _index_pairs(rows: int, columns: int, unordered: bool) -> tuple[Ints, ...]:
-    return np.triu_indices(rows, 0 if unordered else -rows, columns)
+@view
+def _sheet(batch: Batch, tile: Floats, number: int) -> Floats:
+    rows = signal_count(batch.layout)
+    return matrix_in(tile, number * rows * TILE, rows, TILE)
 
 
 @subkernel
 def _sensitivities(batch: Batch, weights: Floats, start: int, tile: Floats) -> int:
-    """Fill ``tile`` with the signals, then with each output's deltas; return the width in use."""
-    layout, rows, x = batch.layout, signal_count(batch.layout), batch.x[start : start + TILE]
-    signals, width = tile[:rows], padded(len(x))
+    """Fill the sheets for the samples from ``start`` on, and return the width in use."""
+    layout, x = batch.layout, batch.x[start : start + TILE]
+    signals, width = _sheet(batch, tile, 0), padded(len(x))
     forward(layout, weights, x, signals)
     for k in range(layout[-1]["neurons"]):
-        deltas = tile[(1 + k) * rows : (2 + k) * rows]
+        deltas = _sheet(batch, tile, 1 + k)
         seeds = outputs_of(layout[-1], deltas)
         for i in range(len(seeds)):
             for n in range(0, width, WIDE):
                 store(seeds, i, n, zeros(WIDE))
-        load_emphasis(batch.emphasis[start:], len(x), seeds[k:])
+        load_emphasis(batch.emphasis[start:], len(x), seeds[k:])  # 1 for output k, 0 for the rest
         backward(layout, weights, signals, deltas, width)
     return width
 
@@ -150,7 +121,7 @@ def _fill_jacobian(batch: Batch, weights: Floats, start: int, scratch: Floats, o
         width = _sensitivities(batch, weights, start + offset, tile)
         for layer in batch.layout:
             signals = inputs_of(layer, tile)
-            deltas = outputs_of(layer, tile[signal_count(batch.layout) :])
+            deltas = outputs_of(layer, _sheet(batch, tile, 1))
             for i in range(len(deltas)):
                 for r in range(len(signals)):
                     row = layer["first_weight"] + i * len(signals) + r
@@ -160,69 +131,58 @@ def _fill_jacobian(batch: Batch, weights: Floats, start: int, scratch: Floats, o
 
 
 @subkernel
-def _pair_products(
-    tile: Floats, pairs: Ints, copies: int, stride: int, out: Floats, width: int
-) -> None:
-    """Multiply each pair of rows, summed over ``copies`` of them that lie ``stride`` apart."""
+def _pair_products(tile: Floats, sheet_rows: int, pairs: Records, out: Floats, width: int) -> None:
+    """A row of ``out`` for each pair: the product of its two rows, summed over its sheets."""
     for p in range(len(pairs)):
-        first, last = 0, copies * stride
-        own = pairs[p, 1] - (stride - copies)
-        if copies > 1 and own >= 0:  # an output neuron, which moves its own output only
-            first, last = own * stride, (own + 1) * stride
-        i, j = pairs[p, 0], pairs[p, 1]
+        row, other_row = pairs[p]["row"], pairs[p]["other_row"]
+        first, end = pairs[p]["first_sheet"] * sheet_rows, pairs[p]["end_sheet"] * sheet_rows
         for n in range(0, width, WIDE):
-            product, row = zeros(WIDE), first
-            while row < last:
-                product += load(tile, row + i, n, WIDE) * load(tile, row + j, n, WIDE)
-                row += stride
+            product, top = zeros(WIDE), first
+            while top < end:
+                product += load(tile, top + row, n, WIDE) * load(tile, top + other_row, n, WIDE)
+                top += sheet_rows
             store(out, p, n, product)
 
 
 @kernel
 def _add_blocks(
-    batch: Batch,
-    weights: Floats,
-    start: int,
-    stop: int,
-    pairs: _Pairs,
-    scratch: Floats,
-    sums: Floats,
+    batch: Batch, weights: Floats, start: int, stop: int, plan: Plan, scratch: Floats, sums: Floats
 ) -> None:
-    """Add the samples from ``start`` to ``stop`` to ``sums``, which holds block after block."""
-    tile, rows, outputs = tile_in(scratch), signal_count(batch.layout), batch.t.shape[1]
-    left = tile[(1 + outputs) * rows :]
-    right = left[_NEURON_PAIRS:]
+    """Add the samples from ``start`` to ``stop`` to the sums of every block."""
+    tile, sheet_rows = tile_in(scratch), signal_count(batch.layout)
+    neuron_products = tile[-_NEURON_PAIRS - _SIGNAL_PAIRS : -_SIGNAL_PAIRS]  # below the sheets
+    signal_products = tile[-_SIGNAL_PAIRS:]
     for first in range(start, stop, TILE):
-        width, offset = _sensitivities(batch, weights, first, tile), 0
-        for block in range(len(pairs.ends)):
-            neurons, signals = _block(pairs, block)
+        width = _sensitivities(batch, weights, first, tile)
+        for block in plan.blocks:
+            neurons, signals, table = _parts_of(block, plan, sums)
             for s in range(0, len(signals), _SIGNAL_PAIRS):
                 across = signals[s : s + _SIGNAL_PAIRS]
-                _pair_products(tile, across, 1, rows, right, width)
+                _pair_products(tile, sheet_rows, across, signal_products, width)
                 for n in range(0, len(neurons), _NEURON_PAIRS):
                     down = neurons[n : n + _NEURON_PAIRS]
-                    _pair_products(tile[rows:], down, outputs, rows, left, width)
-                    part = matrix_in(sums, offset + n * len(signals) + s, len(down), len(signals))
-                    add_dots(left[: len(down)], right[: len(across)], part, width)
-            offset += len(neurons) * len(signals)
+                    _pair_products(tile, sheet_rows, down, neuron_products, width)
+                    # table[n:, s:], whose rows stay as far apart as those of the table
+                    part = matrix_in(table, n * len(signals) + s, len(down), len(signals))
+                    left, right = neuron_products[: len(down)], signal_products[: len(across)]
+                    add_dots(left, right, part, width)
 
 
 @view
-def _block(pairs: _Pairs, block: int) -> tuple[Ints, Ints]:
-    ends = pairs.ends
-    neurons, signals = (ends[block - 1, 0], ends[block - 1, 1]) if block else (0, 0)
-    return pairs.neurons[neurons : ends[block, 0]], pairs.signals[signals : ends[block, 1]]
+def _parts_of(block: np.void, plan: Plan, sums: Floats) -> tuple[Records, Records, Floats]:
+    """A block's neuron pairs, its signal pairs, and its sums as a table of one by the other."""
+    neurons = plan.neuron_pairs[block["neurons"] : block["neurons_end"]]
+    signals = plan.signal_pairs[block["signals"] : block["signals_end"]]
+    return neurons, signals, matrix_in(sums, block["sums"], len(neurons), len(signals))
 
 
 @kernel
-def _spread_blocks(pairs: _Pairs, sums: Floats, matrix: Floats) -> None:
-    """Put each sum in its place, and also where a layer's signals ``r`` and ``u`` are swapped."""
-    flat, offset = matrix_in(matrix, 0, 1, matrix.size), 0
-    for block in range(len(pairs.ends)):
-        neurons, signals = _block(pairs, block)
-        for p in range(len(neurons)):
-            corner = neurons[p, 2]
-            for q in range(len(signals)):
-                flat[0, np.uint64(corner + signals[q, 2])] = sums[np.uint64(offset + q)]
-                flat[0, np.uint64(corner + signals[q, 3])] = sums[np.uint64(offset + q)]
-            offset += len(signals)
+def _spread_blocks(plan: Plan, sums: Floats, flat: Floats) -> None:
+    """Put each sum in its places in ``J'J``. An unsigned index spares the test for a minus."""
+    for block in plan.blocks:
+        neurons, signals, table = _parts_of(block, plan, sums)
+        for n in range(len(neurons)):
+            corner = neurons[n]["place"]
+            for s in range(len(signals)):
+                flat[np.uint64(corner + signals[s]["place"])] = table[n, s]
+                flat[np.uint64(corner + signals[s]["swapped_place"])] = table[n, s]

@@ -57,6 +57,10 @@ def lay_out(sizes: tuple[int, ...], transfers: tuple[str, ...], cascade: bool) -
     return np.array(records, dtype=LAYER)
 
 
+def weights_in(layout: Layout) -> int:
+    return int((layout["neurons"] * layout["fan_in"]).sum())
+
+
 @inline
 def signal_count(layout: Layout) -> int:
     """The rows in a tile of all signals."""

@@ -15,7 +15,7 @@ from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError
 from drivermodel.neural.cholesky import Cholesky
 from drivermodel.neural.curvature import Curvature, curvature_bytes
-from drivermodel.neural.layout import Layout
+from drivermodel.neural.layout import Layout, weights_in
 from drivermodel.neural.monitor import GOING, Monitor, record
 from drivermodel.neural.network import Network
 from drivermodel.neural.objective import batch_of
@@ -30,7 +30,7 @@ _NOTHING = np.empty(0)
 def require_room(layout: Layout) -> None:
     """Refuse a net whose ``J'J`` would be past the memory limit."""
     if (gigabytes := curvature_bytes(layout) / 1e9) > MAX_GIGABYTES:
-        weights = (layout["neurons"] * layout["fan_in"]).sum()
+        weights = weights_in(layout)
         raise InputError(
             f"Levenberg-Marquardt on {weights:,} weights needs {gigabytes:,.1f} GB of memory, past "
             f"the limit of {MAX_GIGABYTES:g} GB; use a smaller net, or trainscg or trainrp"

@@ -195,3 +195,12 @@ def test_bad_samples_are_refused(model, x, t, message):
 def test_bad_settings_are_refused(call, message):
     with pytest.raises(dm.InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("kind", [Perceptron, Adaline, RBF, Elman])
+def test_a_list_of_signals_is_columns_and_a_masked_value_is_a_gap(kind):
+    x, t = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]), [0, 0, 0, 1]
+    signals = [dm.Signal("a", x[:, 0]), dm.Signal("b", x[:, 1])]
+    np.testing.assert_array_equal(kind.fit(signals, t)(signals), kind.fit(x, t)(x))
+    with pytest.raises(dm.InputError, match=r"x\[1, 1\] is nan"):
+        kind.fit(np.ma.masked_equal(x, 1), t)

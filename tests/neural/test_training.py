@@ -4,9 +4,11 @@ import threading
 
 import numpy as np
 import oracles
+import pandas as pd
 import pytest
 
 import drivermodel as dm
+from drivermodel.base.model import Quantity
 from drivermodel.neural import training
 from drivermodel.neural.cholesky import Cholesky
 from drivermodel.neural.trainers import TRAINERS, WeightDecay
@@ -183,3 +185,47 @@ def test_weight_decay_on_a_linear_net_is_ridge_regression():
     run = dm.train(dm.Network.random([3, 1]), x, t, WeightDecay(decay=2.5))
     np.testing.assert_allclose(run.network.weights, inverse @ design.T @ t, atol=1e-7)
     assert run.gamma == pytest.approx(np.trace(design @ inverse @ design.T))
+
+
+@pytest.mark.parametrize("inputs", [1, 2])
+def test_one_geodesic_step_by_hand(inputs):
+    x = np.array([[0.1, 0.9], [0.4, -0.3], [0.7, 0.2], [1.0, -0.8]])[:, :inputs]
+    t, w, mu = np.array([0.2, 0.5, 0.7, 0.8]), np.array([-0.3, 1.5, 0.1])[: 1 + inputs], 0.01
+    signals = np.column_stack([np.ones(4), x])
+    a = np.tanh(signals @ w)
+    jacobian = (1 - a * a)[:, None] * signals
+    metric = np.eye(3)
+    if inputs == 1:  # the change of the net input at the neuron's centre, and of its weight
+        frame = np.array([[1, -w[0] / w[1]], [0, 1 / np.hypot(1, w[1])]])
+        metric = 100 * frame.T @ frame
+    solve = np.linalg.inv(jacobian.T @ jacobian + mu * metric) @ jacobian.T
+    velocity = -solve @ (a - t)
+    ahead = np.tanh(signals @ (w + 0.1 * velocity))
+    acceleration = -solve @ (2 / 0.1 * ((ahead - a) / 0.1 - jacobian @ velocity))
+
+    run = dm.train(dm.Network([([w[1:]], w[:1])], ["tansig"]), x, t, dm.Geodesic(mu=mu), epochs=1)
+    assert np.abs(acceleration).max() > 1e-3
+    np.testing.assert_allclose(run.network.weights, w + velocity + acceleration / 2, atol=1e-11)
+    assert run.rates.tolist() == [mu, mu / 2]
+
+
+def test_samples_may_be_named_columns_and_a_gap_in_them_is_refused():
+    x, t = np.array([[10.0, 1.0], [20.0, 3.0], [5.0, 2.0]]), np.array([1.0, 2.0, 4.0])
+    net = dm.Network.random([2, 3, 1])
+    expected = dm.loss_and_gradient(net, x, t)[0]
+    signals = [dm.Signal("speed", x[:, 0], "m/s"), dm.Signal("gap", x[:, 1], "m")]
+    assert dm.train(net, signals, [dm.Signal("brake", t)], epochs=0).error == expected
+
+    named = net.named([Quantity("speed", unit="m/s"), Quantity("gap")], [Quantity("brake")])
+    table = pd.DataFrame({"gap": x[:, 1], "brake": t, "Speed (km/h)": 3.6 * x[:, 0]})
+    assert dm.loss_and_gradient(named, table, table["brake"])[0] == pytest.approx(expected)
+
+    for gappy in (pd.Series([1.0, pd.NA, 4.0]), np.ma.array(t, mask=[0, 1, 0])):
+        with pytest.raises(dm.InputError, match=r"t\[1, 0\] is nan"):
+            dm.train(net, x, gappy)
+
+
+def test_a_run_says_little_in_a_notebook():
+    run = dm.train(dm.Network([([[2.0]], [0.0])], ["purelin"]), [3], [5], "traingd", epochs=0)
+    assert repr(run) == "<Run traingd, mse 1 after 0 epochs, stop: epochs>"
+    assert run.message in run._repr_html_()
