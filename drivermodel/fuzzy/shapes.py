@@ -26,12 +26,9 @@ class Shape:
     parameters: dict[str, Role]
     #: The membership of ``x`` for C and MATLAB alike, with the parameters as ``a`` to ``d``.
     text: str
-    #: The corners and inflections. Between two of them the shape is convex or concave, or else
-    #: obeys ``steepness``. The proved error relies on that.
+    #: The corners and inflections. Between two of them the shape is convex or concave, unless it
+    #: has ``parts``. The proved error relies on that.
     knots: Callable[..., Iterable[float]]
-    #: Where two curves are combined, the knots miss inflections. Then the square of this bounds
-    #: the second derivative: if |f'| <= p, |f"| <= p², and so q for g, then |(fg)"| <= (p + q)².
-    steepness: Callable[..., float] = lambda *_: 0.0
     #: Where two curves are multiplied or subtracted, the knots miss inflections. Then these are
     #: the two, each as a shape and its parameters. Between the knots each is convex or concave.
     parts: Callable[..., Iterable[tuple[str, tuple[float, ...]]]] = lambda *_: ()
@@ -77,7 +74,6 @@ SHAPES = {
         _places("abcd"),
         "eased(rise(x, a, b)) * eased(fall(x, c, d))",
         lambda a, b, c, d: _eased_knots(a, b) + _eased_knots(c, d),
-        lambda a, b, c, d: sum(2 / width for width in (b - a, d - c) if width) if b > c else 0.0,
         lambda a, b, c, d: [("smf", (a, b)), ("zmf", (c, d))],
     ),
     "gaussmf": Shape(
@@ -89,7 +85,6 @@ SHAPES = {
         {"sigma1": "width", "centre1": "place", "sigma2": "width", "centre2": "place"},
         "gaussian(lesser(x - b, 0) / a) * gaussian(lesser(d - x, 0) / c)",
         lambda a, b, c, d: (b - abs(a), b, d, d + abs(c)),
-        lambda a, b, c, d: 1 / abs(a) + 1 / abs(c) if b > d else 0.0,
         lambda a, b, c, d: [("gauss2mf", (a, b, a, 1e308)), ("gauss2mf", (c, -1e308, c, d))],
     ),
     "gbellmf": Shape(
@@ -102,14 +97,12 @@ SHAPES = {
         {"slope1": "slope", "centre1": "place", "slope2": "slope", "centre2": "place"},
         "abs(sigmoid(x, a, b) * sigmoid(x, -c, d) - sigmoid(x, -a, b) * sigmoid(x, c, d))",
         lambda a, b, c, d: (b, d, (a * b - c * d) / (a - c) if a != c else b),  # and their crossing
-        lambda a, _b, c, _d: (abs(a) + abs(c)) / 3,
         lambda a, b, c, d: [("sigmf", (a, b)), ("sigmf", (c, d))],
     ),
     "psigmf": Shape(
         {"slope1": "slope", "centre1": "place", "slope2": "slope", "centre2": "place"},
         "sigmoid(x, a, b) * sigmoid(x, c, d)",
         lambda _a, b, _c, d: (b, d),
-        lambda a, _b, c, _d: (abs(a) + abs(c)) / 3,
         lambda a, b, c, d: [("sigmf", (a, b)), ("sigmf", (c, d))],
     ),
 }

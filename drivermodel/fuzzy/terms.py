@@ -55,15 +55,9 @@ class Term:
     def knots(self) -> tuple[float, ...]:
         """The corners and inflections, in order.
 
-        Between two of them the term is convex or concave, or else obeys ``curvature``.
+        Between two of them the term is convex or concave, or else each of its ``parts`` is.
         """
         return tuple(sorted(set(filter(math.isfinite, SHAPES[self.shape].knots(*self.parameters)))))
-
-    @property
-    def curvature(self) -> float:
-        """A bound on the second derivative where the knots miss inflections, and otherwise 0."""
-        steepness = SHAPES[self.shape].steepness(*self.parameters)
-        return steepness * steepness
 
     @property
     def parts(self) -> tuple[Self, ...]:
