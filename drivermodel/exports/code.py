@@ -18,7 +18,7 @@ MAX_STORED, MAX_STACKED = 1_000_000, 50_000
 _LINE = 88
 
 
-def c_files(program: Program) -> dict[str, str]:
+def c_files(program: Program, self_test: bool = True) -> dict[str, str]:
     """``NAME.h``, ``NAME.c``, and a program that checks them against Python's outputs."""
     suffix = "f" if program.real == np.float32 else ""
 
@@ -43,7 +43,7 @@ def c_files(program: Program) -> dict[str, str]:
     }
     context = {"formulas": formulas, "literal": literal, "row": row, "whole": whole}
     context["real"] = "float" if suffix else "double"
-    files = {".h": "c/header", ".c": "c/source", "_test.c": "c/test"}
+    files = {".h": "c/header", ".c": "c/source"} | ({"_test.c": "c/test"} if self_test else {})
     return {program.name + end: render(file, program, **context) for end, file in files.items()}
 
 

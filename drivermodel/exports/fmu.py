@@ -27,8 +27,7 @@ _PAGE_BITS = 14
 def fmu_files(program: Program) -> dict[str, bytes]:
     """``NAME.fmu``, for co-simulation and for model exchange."""
     import_extra("ziglang", "fmu", "FMU export")
-    name, code = program.name, c_files(program)
-    sources = {file: code[file] for file in (f"{name}.h", f"{name}.c")}
+    name, sources = program.name, c_files(program, self_test=False)
     guid = uuid.uuid5(uuid.NAMESPACE_OID, "".join(sources.values()))
     starts = np.clip(0, *ranges(program.model.inputs)).tolist()
     sources[f"{name}_fmu.c"] = render("fmu/functions", program, guid=guid, starts=starts)

@@ -39,7 +39,7 @@ class Program:
         self.real = np.dtype(np.float32 if float32 else np.float64)
         self.part: Part = _PARTS[type(model)]("model", model)
         self.parts = list(self.part.walk())
-        self.work = 1 + sum(part.work for part in self.parts)
+        self.work = 50 * len(model.outputs) + sum(part.work for part in self.parts)
         #: Either ending keeps any name clear of keywords and built-in functions.
         self.result = "memberships" if isinstance(model, Fuzzifier) else "outputs"
 
@@ -48,12 +48,13 @@ class Program:
         with warnings.catch_warnings(action="ignore", category=InputWarning):
             return self.model.compute(np.ascontiguousarray(x, np.float64))
 
-    def probes(self, count: int) -> Floats:
-        """At most ``count`` landmarks, then as many inputs between them, then as many anywhere."""
+    def probes(self, count: int, most_landmarks: int | None = None) -> Floats:
+        """Landmarks, then ``count`` inputs between them, then as many anywhere in the ranges."""
         random, landmarks = np.random.default_rng(0), self.landmarks
         between = [np.quantile(np.unique(column), random.random(count)) for column in landmarks.T]
         anywhere = random.uniform(*self.box, (count, landmarks.shape[1]))
-        return np.vstack([random.permutation(landmarks)[:count], np.transpose(between), anywhere])
+        chosen = random.permutation(landmarks)[: most_landmarks or count]
+        return np.vstack([chosen, np.transpose(between), anywhere])
 
     @cached_property
     def landmarks(self) -> Floats:
@@ -97,17 +98,14 @@ class Program:
     def tolerance(self) -> Floats:
         """For each output, the difference from Python that the self-test allows."""
         least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)
-        least += 2 * np.finfo(self.real).eps * self.spread
+        least = np.maximum(least, 2 * np.finfo(self.real).eps * self.spread)
         return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
 
     def vectors(self) -> Floats:
         """Rows of inputs and outputs for the self-test: landmarks, beyond the ranges, and NaN."""
         (low, high), columns = self.box, len(self.model.inputs) + len(self.model.outputs)
-        most = max(1, min(2000, 100_000 // columns, _BUDGET // self.work))
-        x = np.vstack([self.probes(most)[: -2 * most], self.probes(32)[-64:]])
-        odd = np.array(
-            [2 * low - high, 2 * high - low, *np.outer([-np.inf, np.inf, np.nan], low**0)]
-        )
+        x = self.probes(32, min(2000, 1 + 200_000 // columns, _BUDGET // self.work))
+        odd = np.broadcast_arrays(2 * low - high, 2 * high - low, -np.inf, np.inf, np.nan)
         changed = [np.where(one, odd, x[-1]) for one in np.eye(min(len(low), 8), len(low))]
         x = np.vstack([x, *changed]).astype(self.real).astype(np.float64)
         x = x[self._away_from_jumps(x) & (self._errors(x) <= self.tolerance / 2).all(axis=1)]
