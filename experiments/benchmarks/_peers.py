@@ -8,8 +8,7 @@ from scipy.linalg.blas import dsyrk
 from scipy.special import expit
 
 import drivermodel as dm
-from drivermodel.base.arrays import Floats
-from experiments.benchmarks._problems import Problem
+from experiments.benchmarks._problems import Floats, Problem
 
 _TRANSFERS: dict[str, Any] = {"tansig": np.tanh, "logsig": expit, "purelin": lambda z: z}
 _SLOPES: dict[str, Any] = {

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import drivermodel as dm
-from drivermodel.base.arrays import Floats
+
+Floats = NDArray[np.float64]
 
 
 class Problem(NamedTuple):

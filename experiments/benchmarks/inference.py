@@ -10,7 +10,7 @@ import numpy as np
 import skfuzzy
 
 import drivermodel as dm
-from drivermodel.base.arrays import Floats
+from experiments.benchmarks._problems import Floats
 from experiments.benchmarks.harness import Result, one_thread, race
 
 _MILLION = 1_000_000
