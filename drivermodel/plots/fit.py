@@ -75,7 +75,7 @@ def mapping(mapping: Mapping, ax: Axes | None = None, *, raw: bool = False) -> A
         residual = outputs(dense) - variable(dense)
         for column, color in zip(residual.T, cycle(COLORS)):
             panel.plot(dense, column, color=color, linestyle="-", linewidth=0.8)
-        panel.set(xlabel=ax.get_xlabel(), ylabel=say("Net − ideal", "网络 − 理想"))
+        panel.set(xlabel=ax.get_xlabel(), ylabel=say("Net − ideal", "残差"))
         ax.set_xlabel("")
         ax.tick_params(labelbottom=False)
 
@@ -84,8 +84,8 @@ def mapping(mapping: Mapping, ax: Axes | None = None, *, raw: bool = False) -> A
         bounds = panel.hlines([-worst, worst], dense[0], dense[-1], "0.25", ":", linewidth=0.8)
         name = say("Largest shown", "图中最大误差") if raw else say("Worst error", "最大误差")
         keys = {
-            say("Ideal", "理想值"): Line2D([], [], color="0.25"),
-            say("Net", "网络输出"): Line2D([], [], color="0.25", marker="+", linestyle=""),
+            say("Ideal", "理想"): Line2D([], [], color="0.25"),
+            say("Net", "网络"): Line2D([], [], color="0.25", marker="+", linestyle=""),
             typeset(f"{name} {rounded_up(worst)}"): bounds,
         }
         legend(panel, keys.values(), keys, handlelength=1, columnspacing=0.8)

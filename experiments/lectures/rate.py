@@ -49,6 +49,7 @@ def draw(numbers: Numbers) -> Figures:
     errors.set_ylim(curve.GOAL / 2, 1e3)
     dm.plots.legend(errors)
     outputs.plot(numbers["outputs"])
+    outputs.locator_params("x", integer=True)
     outputs.set(title=say("Seed 0, the first epochs", "随机种子 0，最初几轮"), ylim=(-6, 6))
     outputs.set(xlabel=say("Epoch", "训练轮数"), ylabel=say("Output at P = 0", "P = 0 处的输出"))
     for stop, style, label in [
