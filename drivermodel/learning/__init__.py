@@ -1,8 +1,7 @@
 """Learning rules, or a net, from measured data."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from drivermodel.base.columns import Values
 from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.fuzzy.rules import RuleBase
-from drivermodel.learning.conclusions import errors_of, unsupported
+from drivermodel.learning.conclusions import unsupported
 from drivermodel.learning.first_guess import first_guess
 from drivermodel.learning.net import NetProblem, decaying
 from drivermodel.learning.samples import Rows, Samples, gather, require_learnable
@@ -24,6 +23,12 @@ STEPS, EPOCHS = 30, 200
 # Terms move if that brings the squared error below this share. A smaller gain on a log is mostly
 # luck. The user's own terms may risk it, since the held-out rows can still undo their tuning.
 _NEW_TERMS, _OWN_TERMS = 0.75, 0.97
+
+
+class _Learnt(NamedTuple):
+    model: RuleBase | Network
+    penalties: tuple[float, ...]
+    start: RuleBase | None = None
 
 
 def learn(
@@ -94,48 +99,46 @@ def learn(
     require_learnable(samples, training, delay)
     chosen = np.ndim(held_out) > 0
     refit = bool(refit and not chosen and held.any())
-    final = samples.rows if refit else training
-    validation = partial(
-        Validation,
-        samples,
-        held,
-        plane=training.plane(),
-        shuffled=splitter.seed is not None and not chosen,
-        refitted=refit,
-    )
 
-    def first_rules(rows: Rows) -> RuleBase:
-        rules = start.exact if start else first_guess(samples, rows, seed, **design)
-        return rules.changed(delay=delay)
+    def learnt(rows: Rows) -> _Learnt:
+        if hidden is not None:
+            problem = NetProblem(rows, hidden, "tansig", seed)
+            decay = problem.best_decay(splitter, steps, progress) if penalty is None else penalty
+            net, _ = problem.train(decaying(decay), steps, progress)
+            return _Learnt(net.named(*samples.ranges(rows), delay), (decay,))
+        first = start.exact if start else first_guess(samples, rows, seed, **design)
+        tuner = Tuner(first := first.changed(delay=delay), rows, splitter, progress)
+        rules, penalties = tuner.tuned(penalty, steps, _OWN_TERMS if start else _NEW_TERMS)
+        return _Learnt(rules, tuple(penalties.tolist()), first)
 
     # Sums that are split over threads round differently on each machine.
     with threadpool_limits(1, "blas"):
-        if hidden is not None:
-            problem = NetProblem(training, hidden, "tansig", seed)
-            decay = problem.best_decay(splitter, steps, progress) if penalty is None else penalty
-            net, _ = problem.train(decaying(decay), steps, progress)
-            predicted = net.compute(samples.rows.x)
-            if refit:
-                problem = NetProblem(final, hidden, "tansig", seed)
-                net, _ = problem.train(decaying(decay), steps, progress)
-            net = net.named(*samples.ranges(final), delay)
-            return net.validated(validation(predicted, penalties=(decay,)))
-
-        first = first_rules(training)
-        tuner = Tuner(first, training, progress)
-        penalties, steps = tuner.plan(splitter, penalty, steps, _OWN_TERMS if start else _NEW_TERMS)
-        rules, start_rmse = tuner.tuned(penalties, steps), None
-        if start and held.any():
-            start_rmse, after = (rmse(errors_of(r, samples.rows.at(held))) for r in (first, rules))
-            rules = (
-                rules if np.mean(np.divide(after, np.add(start_rmse, 1e-300))) < CLEARLY else first
-            )
-        predicted = rules.compute(samples.rows.x)
-        if refit and rules is not first:
-            first = first_rules(final)
-            rules = Tuner(first, final, progress).tuned(penalties, steps)
-        about = {"start": first, "start_rmse": start_rmse, "unsupported": unsupported(rules, final)}
-        return rules.validated(validation(predicted, penalties=tuple(penalties.tolist()), **about))
+        model, penalties, first = learnt(training)
+        predicted, start_rmse = model.compute(samples.rows.x), None
+        if start and first and held.any():
+            before = first.compute(samples.rows.x)
+            start_rmse, after = (rmse((samples.rows.y - p)[held]) for p in (before, predicted))
+            if np.mean(np.divide(after, np.add(start_rmse, 1e-300))) > CLEARLY or not any(
+                start_rmse
+            ):
+                model, predicted, refit = first, before, False
+        if refit:
+            model, penalties, first = learnt(samples.rows)
+    known = samples.rows if refit else training
+    return model.validated(
+        Validation(
+            samples,
+            held,
+            predicted,
+            training.plane(),
+            shuffled=splitter.seed is not None and not chosen,
+            refitted=refit,
+            penalties=penalties,
+            start=first,
+            unsupported=unsupported(model, known) if isinstance(model, RuleBase) else (),
+            start_rmse=start_rmse,
+        )
+    )
 
 
 def _one_way(**options: Any) -> dict[str, Any]:

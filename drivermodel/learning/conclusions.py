@@ -5,7 +5,7 @@ penalty, so a rule that no sample visits keeps the conclusion that it started wi
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -16,11 +16,10 @@ from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.learning.samples import Rows
-from drivermodel.learning.splits import FOLDS, FoldErrors, Labels
 
 MAX_COEFFICIENTS = 3200
 #: Beside the mean squared error, on slopes by standard deviations and on heights.
-PENALTIES = np.logspace(1, -11, 25).tolist()
+PENALTIES = np.logspace(1, -11, 13).tolist()
 _ROUNDING = 1e-14  # the least penalty, which keeps the equations solvable
 _BLOCK = 1 << 19  # numbers in a block of features, so that memory does not grow with the rows
 
@@ -54,13 +53,37 @@ def homes(inputs: Sequence[Variable], conditions: Sequence[Sequence[int]]) -> Fl
 
 def ridge(matrix: Floats, right: Floats, penalty: float) -> Floats:
     """The solution of ``(matrix + penalty * I) @ solution = right``."""
-    visited = np.flatnonzero(matrix.diagonal())
-    system = matrix.take(visited, axis=0).take(visited, axis=1)
-    system.flat[:: len(visited) + 1] += max(penalty, _ROUNDING * system.trace())
-    solution = np.zeros_like(right)
+    system = matrix.copy()
+    system.flat[:: len(system) + 1] += max(penalty, _ROUNDING * system.trace(), 1e-300)
     factor = cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)
-    solution[visited] = cho_solve(factor, right[visited], check_finite=False)
-    return solution
+    return cho_solve(factor, right, check_finite=False)
+
+
+class Equations:
+    """The normal equations of each fold, for the corrections that some row has a say in.
+
+    A fold's part is ``T @ T.T``, where ``T`` holds its features, and below them its errors.
+    """
+
+    def __init__(self, parts: Sequence[Floats], rows: int) -> None:
+        self.visited = np.flatnonzero(sum(part.diagonal()[:-1] for part in parts))
+        kept, self._rows = np.append(self.visited, -1), rows
+        self._parts = [part.take(kept, axis=0).take(kept, axis=1) for part in parts]
+        self._whole = sum(self._parts[1:], self._parts[0])
+
+    def solve(self, penalty: float) -> tuple[Floats, float]:
+        """The corrections, and their mean squared error plus their penalty."""
+        weights = self._weights(self._whole, penalty)
+        return weights[:-1], max(-weights @ self._whole[-1] / self._rows, 0.0)
+
+    def fold_errors(self, penalty: float) -> Iterator[float]:
+        """Each fold's share of the mean squared error, when the other folds predict it."""
+        for part in self._parts:
+            weights = self._weights(self._whole - part, penalty)
+            yield weights @ part @ weights / self._rows
+
+    def _weights(self, products: Floats, penalty: float) -> Floats:
+        return np.append(ridge(products[:-1, :-1], products[-1, :-1], penalty * self._rows), -1)
 
 
 class Corrections:
@@ -97,42 +120,30 @@ class Corrections:
         table *= shares[terms]
         return table, np.flatnonzero(free[self._free])
 
-    def products(self, rules: RuleBase, rows: Rows) -> Floats:
-        """``T @ T.T``, where ``T`` holds the features, and below them the error of the rules."""
-        total = np.zeros((self._free.sum() + 1,) * 2)
-        for block in _blocks(rows, self._free.size):
-            features, places = self.features(rules, block.x)
-            table = np.vstack([features, errors_of(rules, block)[:, self._output]])
-            total[np.ix_(*[np.append(places, -1)] * 2)] += table @ table.T
-        return total
+    def equations(self, rules: RuleBase, folds: Iterable[Rows]) -> Equations:
+        """For these rules, which have the starting conclusions but may have other terms."""
+        parts, count = [], 0
+        for rows in folds:
+            part = np.zeros((self._free.sum() + 1,) * 2)
+            for block in _blocks(rows, self._free.size):
+                features, places = self.features(rules, block.x)
+                table = np.vstack([features, errors_of(rules, block)[:, self._output]])
+                part[np.ix_(*[np.append(places, -1)] * 2)] += table @ table.T
+            parts.append(part)
+            count += len(rows.x)
+        return Equations(parts, count)
 
-    def fold_errors(self, rules: RuleBase, rows: Rows, folds: Labels) -> FoldErrors:
-        """For any penalty, the squared error with which the other folds predict each fold."""
-        parts = [self.products(rules, rows.at(folds == k)) for k in range(FOLDS)]
-        visited = [*np.flatnonzero(sum(part.diagonal()[:-1] for part in parts)), -1]
-        parts = [part[np.ix_(visited, visited)] for part in parts]
-        whole = sum(parts[1:], parts[0])
-
-        def errors(penalty: float) -> Iterator[float]:
-            for part in parts:
-                weights = np.append(_solved(whole - part, penalty * len(rows.x)), -1)
-                yield weights @ part @ weights
-
-        return errors
-
-    def fit(self, rules: RuleBase, rows: Rows, penalty: float) -> tuple[SugenoOutput, float]:
-        """The corrected output, and its mean squared error plus its penalty."""
-        products = self.products(rules, rows)
-        corrections = _solved(products, penalty * len(rows.x))
+    def applied(self, equations: Equations, penalty: float) -> tuple[SugenoOutput, float]:
+        """The corrected output in the data's own units, and its cost."""
+        corrections, cost = equations.solve(penalty)
         change = np.zeros(self._free.shape)
-        change[self._free] = corrections
+        change.flat[np.flatnonzero(self._free)[equations.visited]] = corrections
         change[:, -1] -= (change * self._homes).sum(axis=1)
         change[:, :-1] /= self._spread
         one = self._start
-        planes = one.planes(len(rules.inputs)) + change
-        levels = zip(one.names, map(np.extract, self._free, planes), strict=True)
-        cost = (products[-1, -1] - corrections @ products[:-1, -1]) / len(rows.x)
-        return SugenoOutput(one.name, one.low, one.high, levels, one.unit), max(cost, 0.0)
+        levels = map(np.extract, self._free, one.planes(len(self._spread)) + change)
+        terms = zip(one.names, levels, strict=True)
+        return SugenoOutput(one.name, one.low, one.high, terms, one.unit), cost
 
 
 def unsupported(rules: RuleBase, rows: Rows) -> tuple[int, ...]:
@@ -142,10 +153,6 @@ def unsupported(rules: RuleBase, rows: Rows) -> tuple[int, ...]:
         strengths = rules.strengths(block.x)
         support += 1 / np.maximum(strengths.sum(axis=1), 1e-300) @ strengths
     return tuple((1 + np.flatnonzero(support < 1)).tolist())
-
-
-def _solved(products: Floats, penalty: float) -> Floats:
-    return ridge(products[:-1, :-1], products[:-1, -1], penalty)
 
 
 def _blocks(rows: Rows, width: int) -> Iterator[Rows]:

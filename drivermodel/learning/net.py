@@ -37,12 +37,11 @@ class NetProblem:
     def best_decay(self, splitter: Splitter, epochs: int, progress: Progress) -> float:
         """The weight decay under which the other folds predict each fold best."""
         rows = self._rows.thinned(_TRIAL_ROWS)
-        folds = splitter.folds(len(rows.x))
 
         def errors(decay: float) -> Iterator[float]:
             progress(DECAYS.index(decay), len(DECAYS), "choosing the penalty")
-            for k in range(FOLDS):
-                known, unseen = rows.at(folds != k), rows.at(folds == k)
+            for fold in splitter.folds(len(rows.x)):
+                known, unseen = rows.at(~fold), rows.at(fold)
                 run = train(self._start, *known, decaying(decay), epochs=min(epochs, _TRIAL_EPOCHS))
                 yield np.square(run.network(unseen.x) - unseen.y).sum()
 

@@ -18,9 +18,6 @@ _TOO_BOLD = 1.5  # times the least squared error so far
 _PLACES = (0.55, 0.2, 0.95, 0.4)  # of the held-out block within each quarter
 
 Mask = NDArray[np.bool_]
-Labels = NDArray[np.int8]
-#: From a penalty to the squared error in each fold.
-FoldErrors = Callable[[float], Iterable[float]]
 #: Told the work done, the whole work, and a few words.
 Progress = Callable[[int, int, str], None]
 
@@ -46,9 +43,10 @@ class Splitter:
     def __init__(self, shuffle_seed: int | None = None) -> None:
         self.seed = shuffle_seed
 
-    def folds(self, count: int) -> Labels:
-        """The number of each row's fold."""
-        return self._order((np.arange(count) * FOLDS // count).astype(np.int8))
+    def folds(self, count: int) -> list[Mask]:
+        """The rows of each fold."""
+        numbers = self._order(np.arange(count) * FOLDS // count)
+        return [numbers == k for k in range(FOLDS)]
 
     def held_out(self, count: int, share: float) -> Mask:
         """A block in each quarter. Their places differ, so that repeated laps lose other parts."""
@@ -63,10 +61,10 @@ class Splitter:
         return labels if self.seed is None else np.random.default_rng(self.seed).permutation(labels)
 
 
-def most_cautious(choices: Sequence[float], errors: FoldErrors) -> float:
+def most_cautious(choices: Sequence[float], errors: Callable[[float], Iterable[float]]) -> float:
     """The first choice that the folds cannot tell from the best, by half a standard error.
 
-    The choices run from cautious to bold. The search ends once they have become clearly too bold.
+    The choices run from cautious to bold. The search ends once they are clearly too bold.
     """
     table: list[list[float]] = []
     for choice in choices:

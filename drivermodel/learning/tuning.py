@@ -5,7 +5,7 @@ valid and in order, corners that met still meet, and no hole opens. Levenberg-Ma
 stretches. Sugeno conclusions are solved anew at each step (variable projection: Kaufman 1975).
 """
 
-from collections.abc import Iterator
+import math
 
 import numpy as np
 
@@ -14,11 +14,11 @@ from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.learning.conclusions import PENALTIES, Corrections, errors_of, ridge
+from drivermodel.learning.conclusions import PENALTIES, Corrections, Equations, errors_of, ridge
 from drivermodel.learning.samples import Rows
 from drivermodel.learning.splits import Progress, Splitter, most_cautious
 
-_ROWS = 2000  # are enough to place the terms
+_ROWS = 1500  # are enough to place the terms
 _SHRINK, _GROW = -1.0, 1.5  # the most that the logarithm of a gap or of a width may change
 _PACE, _SETTLED = 0.97, 0.998  # a step's cost over the last one's: promising, and no longer falling
 _EXACT, _STUCK = 1e-16, 100  # a cost that is only rounding, and a damping at which to give up
@@ -31,8 +31,8 @@ class Tuner:
     The cost is the mean squared error, in standard deviations of each target, plus the penalties.
     """
 
-    def __init__(self, start: RuleBase, rows: Rows, progress: Progress) -> None:
-        self._start, self._rows, self._progress = start, rows, progress
+    def __init__(self, start: RuleBase, rows: Rows, splitter: Splitter, progress: Progress) -> None:
+        self._start, self._rows, self._splitter, self._progress = start, rows, splitter, progress
         self._few, self._spread = rows.thinned(_ROWS), rows.y.std(axis=0)
         linear = range(len(start.outputs) if start.kind == "sugeno" else 0)
         self._corrections = [Corrections(start, k, rows) for k in linear]
@@ -41,66 +41,52 @@ class Tuner:
         self._still = np.zeros(sum(axis.size for axis in self._axes))
         self._nudge = 1e-4 if linear else 0.02  # a sampled Mamdani output would miss a finer one
 
-    def plan(
-        self, splitter: Splitter, penalty: float | None, steps: int, enough: float
-    ) -> tuple[Floats, int]:
-        """The penalty on each Sugeno output, and the steps by which the terms are to move.
+    def tuned(self, penalty: float | None, steps: int, enough: float) -> tuple[RuleBase, Floats]:
+        """The tuned rules, and the penalty on each Sugeno output.
 
-        They move only if that brings the folds' squared error below the share ``enough``.
+        The terms move only if that brings the folds' squared error below the share ``enough``.
         """
         self._progress(0, steps, "choosing the penalty")
-        folds = splitter.folds(len(self._rows.x))
-        searches = (one.fold_errors(self._start, self._rows, folds) for one in self._corrections)
-        if penalty is not None:
-            penalties = np.full(len(self._corrections), penalty)
-        else:
-            penalties = np.array([most_cautious(PENALTIES, errors) for errors in searches])
-        trial = []
-        for step, (moves, cost) in enumerate(self._descend(penalties, steps)):
-            trial.append((moves, cost))
-            if cost > max(_PACE**step, enough) * trial[0][1]:
-                return penalties, 0
-        if len(trial) < 2:
-            return penalties, 0
-        error = self._fold_error(moves, penalties, splitter)
-        if error > enough * self._fold_error(self._still, penalties, splitter):
-            return penalties, 0
+        equations = self._equations(self._start, self._rows, by_folds=True)
+        penalties = np.array(
+            [
+                most_cautious(PENALTIES, one.fold_errors) if penalty is None else penalty
+                for one in equations
+            ]
+        )
+        moves = self._descend(penalties, steps, enough)
+        error = self._fold_error(moves, penalties) if moves.any() else math.inf
+        if not moves.any() or error > enough * self._fold_error(self._still, penalties):
+            return self._concluded(self._start, equations, penalties)[0], penalties
         # On clean data, the folds took the faults of the first terms for noise. On noisy data they
         # are not asked again: moved terms have seen them, and would flatter a light penalty.
-        if penalty is None and error < _CLEAN:
-            lighter = _LIGHTER * penalties
-            if enough * self._fold_error(moves, lighter, splitter) < error:
-                return lighter, steps
-        return penalties, steps
+        lighter = _LIGHTER * penalties
+        if penalty is None and enough * self._fold_error(moves, lighter) < error < _CLEAN:
+            moves, penalties = self._descend(lighter, steps, 1), lighter
+        return self._fit(moves, self._rows, penalties)[0], penalties
 
-    def tuned(self, penalties: Floats, steps: int) -> RuleBase:
-        """The rules with their terms moved, and their conclusions solved on all rows."""
-        *_, (moves, _) = (self._still, 0.0), *self._descend(penalties, steps)
-        return self._fit(moves, self._rows, penalties)[0]
-
-    def _descend(self, penalties: Floats, steps: int) -> Iterator[tuple[Floats, float]]:
-        """The moves and the cost at the start and after each step, until the cost settles."""
-        if not steps:
-            return
+    def _descend(self, penalties: Floats, steps: int, enough: float) -> Floats:
+        """The moves at which the cost settles, or none if it falls too slowly to reach ``enough``."""
         moves, damping = self._still, 0.01
         rules, cost = self._fit(moves, self._few, penalties)
-        yield moves, cost
+        first_cost = cost
         for step in range(steps if cost > _EXACT else 0):
             self._progress(step, steps, "moving the terms")
             matrix, slope = self._normal_equations(rules, moves, penalties)
             free = np.where(slope > 0, moves < _GROW, moves > _SHRINK)  # not pressing on a limit
-            while True:
-                change = ridge(matrix * np.outer(free, free), slope, damping * cost)
+            while damping < _STUCK:
+                change = ridge(matrix * np.outer(free, free), slope * free, damping * cost)
                 trial = np.clip(moves + change, _SHRINK, _GROW)
                 rules, new_cost = self._fit(trial, self._few, penalties)
                 if new_cost < cost:
                     break
-                if (damping := damping * 10) > _STUCK:
-                    return
-            yield trial, new_cost
+                damping *= 10
             if not _EXACT < new_cost < _SETTLED * cost:
-                return
+                return trial if new_cost < cost else moves
+            if new_cost > max(max(_PACE ** (step + 1), enough) * first_cost, _CLEAN):
+                return self._still
             moves, cost, damping = trial, new_cost, damping / 3
+        return moves
 
     def _normal_equations(
         self, rules: RuleBase, moves: Floats, penalties: Floats
@@ -121,20 +107,28 @@ class Tuner:
         rules = self._moved(self._start, moves)
         if not self._corrections:
             return rules, np.square(self._errors(rules, rows)).mean(axis=0).sum()
-        fits = [one.fit(rules, rows, penalties[k]) for k, one in enumerate(self._corrections)]
-        outputs, costs = zip(*fits, strict=True)
-        return rules.changed(outputs=outputs), (costs / self._spread**2).sum()
+        return self._concluded(rules, self._equations(rules, rows), penalties)
 
-    def _fold_error(self, moves: Floats, penalties: Floats, splitter: Splitter) -> float:
+    def _fold_error(self, moves: Floats, penalties: Floats) -> float:
         """The cost with each fold predicted by the others. Mamdani rules have nothing to refit."""
         if not self._corrections:
             return self._fit(moves, self._few, penalties)[1]
-        rules, folds = self._moved(self._start, moves), splitter.folds(len(self._few.x))
-        errors = [
-            sum(one.fold_errors(rules, self._few, folds)(penalties[k]))
-            for k, one in enumerate(self._corrections)
-        ]
-        return float((errors / self._spread**2).sum() / len(folds))
+        equations = self._equations(self._moved(self._start, moves), self._few, by_folds=True)
+        errors = [sum(one.fold_errors(p)) for one, p in zip(equations, penalties, strict=True)]
+        return float((errors / self._spread**2).sum())
+
+    def _equations(self, rules: RuleBase, rows: Rows, by_folds: bool = False) -> list[Equations]:
+        folds = self._splitter.folds(len(rows.x)) if by_folds else [slice(None)]
+        return [one.equations(rules, map(rows.at, folds)) for one in self._corrections]
+
+    def _concluded(
+        self, rules: RuleBase, equations: list[Equations], penalties: Floats
+    ) -> tuple[RuleBase, float]:
+        if not equations:
+            return rules, math.nan
+        fits = map(Corrections.applied, self._corrections, equations, penalties)
+        outputs, costs = zip(*fits, strict=True)
+        return rules.changed(outputs=outputs), (costs / self._spread**2).sum()
 
     def _errors(self, rules: RuleBase, rows: Rows) -> Floats:
         return errors_of(rules, rows) / self._spread
