@@ -44,6 +44,7 @@ def _read_model_file(path: Path) -> Model:
     data = existing_file(path, MAX_MODEL_MEGABYTES).read_bytes()
     try:
         document = json.loads(data)
+        json.dumps(document, ensure_ascii=False).encode()  # an escape can name half a character
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a model file: {error}") from None
     if not isinstance(document, dict) or document.pop("format", None) != MODEL_FORMAT:

@@ -32,21 +32,16 @@ def surface(
     output: str | None = None,
     hold: abc.Mapping[str, float] | None = None,
     data: Values = None,
-    over: Sequence[str] | None = None,
 ) -> Axes:
-    """Draw an output, by default the first, over one or two inputs. Holes are hatched.
+    """Draw an output, by default the first, over the first two inputs that ``hold`` leaves free.
 
-    Those inputs are named by ``over``, or else are the first two that ``hold`` leaves free. One
-    gives a curve, and two give filled contours, or a surface on 3-D axes. ``data`` is shown as
-    dots. Other inputs stay at ``hold``, at the data's median, or in the middle of their ranges.
+    One free input gives a curve, and two give filled contours, or a surface on 3-D axes. Holes are
+    hatched, and ``data`` is dots. Further inputs stay at the data's median, or else in the middle.
     """
     names = [variable.name for variable in rules.inputs]
     hold = {} if hold is None else hold
     held = {position("input", name, names): require_number(name, x) for name, x in hold.items()}
-    chosen = [
-        position("input", name, names) for name in ([over] if isinstance(over, str) else over or ())
-    ]
-    free = [j for j in dict.fromkeys(chosen or range(len(names))) if j not in held][:2]
+    free = [j for j in range(len(names)) if j not in held][:2]
     if not free or not rules.outputs:
         raise InputError("a control surface needs an output, and an input that is not held")
     shown = position("output", output, [v.name for v in rules.outputs]) if output else 0

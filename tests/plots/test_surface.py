@@ -22,12 +22,13 @@ def test_names_stay_text_on_a_surface(projection):
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("aim_angle (deg)", r"\$\x\$")
 
 
-def test_data_is_matched_by_name_and_sets_the_held_inputs():
-    data = pd.DataFrame({"yaw_rate (rad/s)": [0.1, 0.2, 0.3, pd.NA], "aim_angle": [1, 2, 6, 0]})
-    ax = dm.plots.figure().add_subplot()
-    dm.plots.surface(dm.STEERING_RULES, ax, data=data, over=["yaw_rate"])
+def test_data_is_matched_by_name_and_sets_the_further_inputs():
+    inputs = [dm.Variable.even(name, 0, 30, 2, "deg") for name in "abc"]
+    rules = dm.RuleBase(inputs, inputs[:1], [dm.Rule((1, 1, 1), (1,))])
+    data = pd.DataFrame({"c": [1, 2, 6, 0], "b": 5, "a (rad)": [0.1, 0.2, 0.3, pd.NA]})
+    ax = dm.plots.surface(rules, dm.plots.figure().add_subplot(), data=data)
     assert_allclose(ax.lines[-1].get_xdata(), np.degrees([0.1, 0.2, 0.3]))
-    assert ax.get_title() == "aim_angle = 2"
+    assert ax.get_title() == "c = 2"
 
 
 def test_a_hole_is_hatched():

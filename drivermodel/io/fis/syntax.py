@@ -1,10 +1,8 @@
 """The syntax of a ``.fis`` file: sections of numbered lines, and the values in them."""
 
-import ast
 import contextlib
 import json
 import math
-import operator
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -26,15 +24,6 @@ _NEUTRAL = {
     "lockprevious": "0",
     "lockrange": "0",
     "lockvalid": "0",
-}
-_ARITHMETIC: dict[type, Callable[..., float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: math.pow,
-    ast.UAdd: operator.pos,
-    ast.USub: operator.neg,
 }
 
 
@@ -162,30 +151,19 @@ def parse_text(text: str) -> str:
 
 
 def parse_number(text: str) -> float:
-    """A number, or simple arithmetic as MATLAB allows it here.
+    """A number, or a product or quotient of numbers and ``pi``.
 
     >>> parse_number("-2*pi/pi")
     -2.0
     """
-    with contextlib.suppress(ValueError):
-        return float(text)
-    if len(text) <= 100:
-        with contextlib.suppress(SyntaxError, ValueError, ArithmeticError):
-            return _value(ast.parse(text.strip().replace("^", "**"), mode="eval").body)
-    raise InputError(f"{text.strip()!r:.60} is not a number")
-
-
-def _value(node: ast.expr) -> float:
-    match node:
-        case ast.Constant(int(number) | float(number)) if not isinstance(number, bool):
-            return float(number)
-        case ast.Name("pi"):
-            return math.pi
-        case ast.UnaryOp(sign, operand) if type(sign) in _ARITHMETIC:
-            return _ARITHMETIC[type(sign)](_value(operand))
-        case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-            return _ARITHMETIC[type(sign)](_value(left), _value(right))
-    raise ValueError
+    signs, words, number = ["*", *re.findall("[*/]", text)], re.split("[*/]", text), 1.0
+    try:
+        for sign, word in zip(signs, words, strict=True):
+            factor = float(re.sub(r"^([-+]?)pi$", rf"\g<1>{math.pi}", word))
+            number = number * factor if sign == "*" else number / factor
+    except (ValueError, ZeroDivisionError):
+        raise InputError(f"{text.strip()!r:.60} is not a number; write its value") from None
+    return number
 
 
 def parse_numbers(text: str) -> list[float]:
@@ -193,8 +171,7 @@ def parse_numbers(text: str) -> list[float]:
         raise InputError(f"expected numbers in square brackets, not {text!r:.60}")
     if re.search(r"\d,\d", text) and re.search(r"\d\s+[-+\d]", text):
         raise InputError(f"{text:.60} seems to have decimal commas; write points")
-    # As in MATLAB, "1 - 2" is one number and "1 -2" is two.
-    joined = re.sub(r" ?([*/^]|[-+] ) ?", lambda sign: sign[1][0], " ".join(text[1:-1].split()))
+    joined = re.sub(r" ?([*/]) ?", r"\1", " ".join(text[1:-1].split()))
     return [parse_number(word) for word in re.findall(r"[^ ,;]+", joined)]
 
 
