@@ -170,11 +170,11 @@ def _lines(results: Studied, by: str, ax: Axes) -> list[tuple["pd.DataFrame", di
         table = results.spread(column, by)
         lines = [
             (
-                table.loc[value],
+                table.xs(value),
                 _PLAIN | {"marker": ".", "label": roles.label(column, value)} | style,
             )
             for value, style in roles.styles(column).items()
-            if value in table.index
+            if value in list(table.index.unique(0))
         ] or lines
     ax.set(xlabel=title(results, by), ylabel=title(results, lines[0][0].columns.name))
     return lines
@@ -194,9 +194,8 @@ def heat_map(
             if len(by := by or _first(results, 2)) != 2:
                 raise InputError(f"`by=` must name two settings, not {by!r}")
             spread = results.spread(*by)
-            table = (
-                spread["median"].unstack().reindex(spread.index.unique(0))[spread.index.unique(1)]
-            )
+            order = spread.index.unique
+            table = spread["median"].unstack().reindex(index=order(0), columns=order(1))
             label = title(results, spread.columns.name)
             ax.set(ylabel=title(results, by[0]), xlabel=title(results, by[1]))
         cells = table.to_numpy(dtype=float)

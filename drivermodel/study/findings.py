@@ -14,53 +14,59 @@ from drivermodel.study.scores import Scores
 from drivermodel.study.statistics import ALPHA, paired_p, pairs_among
 
 _ENDS = 3  # of a long list of values, only this many of the best and of the worst are compared
+# An effect that is not proved is still mentioned if it is this large, with a p below this.
+_LARGE, _HINT = math.log(2), 0.1
+
+
+class _Effect(NamedTuple):
+    """Effects sort by their fields."""
+
+    proved: bool
+    #: Whether it is more than a difference between runs that miss the same goal.
+    decisive: bool
+    size: float
+    words: str
 
 
 def effects(settings: pd.DataFrame, scores: Scores, error: str) -> list[str]:
     """A sentence for each column of ``settings`` that matters, the largest first, then the rest."""
     found = {c: max(_contrasts(settings, c, scores, error), default=None) for c in settings.columns}
-    clear = sorted(((effect, c) for c, effect in found.items() if effect), reverse=True)
-    sentences = [
-        f"The choice of {column} matters{' most' * (k == 0 and len(found) > 1)}. {effect.words}"
-        for k, (effect, column) in enumerate(clear)
-    ]
+    sentences: list[str] = []
+    for effect, column in sorted(((e, c) for c, e in found.items() if e), reverse=True):
+        verdict = "matters most" if not sentences and len(found) > 1 else "matters"
+        verdict = verdict if effect.proved else "may matter, but it takes more seeds to be sure"
+        sentences.append(f"The choice of {column} {verdict}. {effect.words}.")
     if unclear := [column for column, effect in found.items() if not effect]:
         sentences.append(f"Overall, these seeds show no clear effect of {' or '.join(unclear)}.")
     return sentences
 
 
-class _Effect(NamedTuple):
-    """Effects sort by their fields, so one on reaching the goal outweighs one on the error."""
-
-    raced: bool
-    size: float
-    words: str
-
-
 def _contrasts(
     settings: pd.DataFrame, column: str, scores: Scores, error: str
 ) -> Iterator[_Effect]:
-    """The clear differences between two values, over all settings that differ in nothing else."""
+    """The differences between two values, over all the settings that differ in nothing else."""
     places = pd.Series(np.argsort(scores.order)).groupby(settings[column]).mean()
     values = list(places.sort_values().index)
     tests = 2 * pairs_among(len(values)) * settings.shape[1]
     for pair in combinations(dict.fromkeys(values[:_ENDS] + values[-_ENDS:]), 2):
         sides = _matched(settings, column, *pair)
         ratios, raced = scores.log_ratios(*sides)
+        other_goal = bool((scores.goals[sides[0]] != scores.goals[sides[1]]).any())
         for is_race, part in ((True, raced), (False, ~raced)):
             by_seed = np.where(part, ratios, 0).sum(axis=0)
-            if (p := float(tests * paired_p(by_seed))) >= ALPHA:
+            p, size = float(paired_p(by_seed)), abs(by_seed.sum()) / max(part.sum(), 1)
+            if not (proved := bool(tests * p < ALPHA)) and (size < _LARGE or p > _HINT):
                 continue
             good, bad = (0, 1) if by_seed.sum() < 0 else (1, 0)
             better, worse = describe(column, pair[good]), describe(column, pair[bad])
-            size = abs(ratios[part].mean())
             if is_race:
                 words = f"With {better}, {arrivals_text(scores, sides[good])}. "
                 words += f"With {worse}, {arrivals_text(scores, sides[bad])}"
             else:
-                whose = " of the runs that miss the goal" if raced.any() else ""
-                words = f"With {worse}, the {error}{whose} is {_times(size)} with {better}"
-            yield _Effect(is_race, size, f"{words} ({p_text(p)}).")
+                words = f"With {worse}, the {error} is {_times(size)} with {better}"
+                words += ", among the runs that fall short" if raced.any() else ""
+            words += f" ({p_text(float(tests * p))})" if proved else ""
+            yield _Effect(proved, is_race or other_goal, size, words)
 
 
 def p_text(p: float) -> str:
@@ -80,7 +86,7 @@ def arrivals_text(scores: Scores, settings: Ints) -> str:
     if not len(reached := epochs[np.isfinite(epochs)]):
         return f"none of {epochs.size:,} runs reaches the goal"
     share = f"{len(reached):,} of {epochs.size:,} runs reach the goal"
-    return f"{share}, in a median of {np.median(reached):,g} epochs"
+    return f"{share}, typically at epoch {np.median(reached):,.0f}"
 
 
 def _times(log_ratio: float) -> str:

@@ -88,14 +88,13 @@ class Results(Summarised):
     def _scores(self) -> Scores:
         plans = [case.plan for case in self.study.cases]
         goals = np.array([(plan.goal, plan.tolerance) for plan in plans])
+        allowed = TEST_MARGIN * goals[:, 0] if self.study.data else np.full(len(plans), np.inf)
         return Scores(
             self._by_seed("epochs_to_goal"),
             self._by_seed(self._error),
             goals=np.unique(goals, axis=0, return_inverse=True)[1].ravel(),
             epoch_limits=np.array([plan.epochs for plan in plans]),
-            allowed_errors=TEST_MARGIN * goals[:, 0]
-            if self.study.data
-            else np.full(len(plans), np.inf),
+            allowed_errors=allowed,
         )
 
     @cached_property
@@ -128,6 +127,8 @@ class Results(Summarised):
         if np.isinf(self._scores.arrivals).all():
             return accuracy
         race = "the goal most often and soonest"
+        if self._scores.has_overfit:
+            race += f", with a {error} of at most {TEST_MARGIN} times the goal"
         if self._scores.goals.any():
             return f"{accuracy} Among those with the same goal or tolerance: which reaches {race}?"
         return f"Which setting reaches {race}? Those that do not are ranked by median {error}."
@@ -143,7 +144,7 @@ class Results(Summarised):
         opening += f"Its median {error} is {best[f'{self._error}_median']:.3g}."
         if rivals:
             which = f"{rivals:,} of the {others:,} others" if rivals < others else "any other"
-            opening += f" These seeds cannot tell it from {which}."
+            opening += f" These seeds cannot tell it from {which}; more seeds might."
         elif others:
             opening += " Every other setting is clearly worse."
         return [opening, *effects(self._settings[self.factors], self._scores, error)]
@@ -169,7 +170,7 @@ class Results(Summarised):
         """Quartiles for each value of those columns, pooling the runs of the other settings.
 
         They are of the epochs of the runs that reach the goal, and infinite if half of them miss.
-        If that leaves none, or the goals differ, they are of the error. ``.columns.name`` tells.
+        Where epochs would say nothing or mislead, they are of the error. ``.columns.name`` tells.
         """
         valid, scores = [*self.factors, "setting"], self._scores
         keys = [self._settings[require_choice("varied setting", c, valid)] for c in columns]
@@ -178,7 +179,11 @@ class Results(Summarised):
         epochs = [scores.arrivals[k].ravel() for k in rows]
         usual = [np.isfinite(row).mean() > 0.5 for row in epochs]
         measure, cells = "epochs_to_goal", np.where(usual, arrival_quartiles(epochs), np.inf).T
-        if not any(usual) or len({frozenset(scores.goals[k]) for k in rows}) > 1:
+        if (
+            not any(usual)
+            or scores.has_overfit
+            or len({frozenset(scores.goals[k]) for k in rows}) > 1
+        ):
             measure, cells = (
                 self._error,
                 np.array([quartiles(scores.errors[k].ravel()) for k in rows]),

@@ -49,6 +49,11 @@ class Scores:
         counts = quartiles(self.errors)[1] <= self.allowed_errors
         return np.where(counts[:, None], self.epochs, np.inf)
 
+    @property
+    def has_overfit(self) -> bool:
+        """Whether some run reached its goal, and that does not count."""
+        return bool((self.arrivals != self.epochs).any())
+
     @cached_property
     def order(self) -> Ints:
         """The settings, best first: by how often they arrive, then how soon, or else by error."""

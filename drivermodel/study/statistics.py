@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import stats
+from scipy import special  # scipy.stats would take longer to load than a short study to run
 
 from drivermodel.base.arrays import Floats, Ints
 
 #: The accepted chance of a false alarm.
 ALPHA = 0.05
-_Z = stats.norm.isf(ALPHA / 2)
+_Z = special.ndtri(1 - ALPHA / 2)
 
 
 def quartiles(values: Floats) -> Floats:
@@ -54,14 +54,16 @@ def paired_p(differences: Floats) -> Floats:
     >>> paired_p(np.array([[1.0, 1.0, 1.0], [0.0, 0.0, 0.0]])).round(3).tolist()
     [0.058, 1.0]
     """
-    with_tie = np.insert(differences, 0, 0.0, axis=-1)
-    return np.nan_to_num(stats.ttest_1samp(with_tie, 0.0, axis=-1).pvalue, nan=1.0)
+    n, with_tie = differences.shape[-1], np.insert(differences, 0, 0.0, axis=-1)
+    with np.errstate(invalid="ignore"):  # all ties give 0 / 0
+        t = np.nan_to_num(with_tie.mean(axis=-1) / with_tie.std(axis=-1) * math.sqrt(n))
+    return np.asarray(2 * special.stdtr(n, -np.abs(t)))
 
 
 def paired_interval(differences: Floats) -> tuple[float, float]:
     """The 95% interval of the mean: all the values from which ``paired_p`` cannot tell it."""
     n, mean = len(differences), float(differences.mean())
-    t = stats.t.isf(ALPHA / 2, n)
+    t = special.stdtrit(n, 1 - ALPHA / 2)
     half = t * math.sqrt((n + 1) * differences.var() / (n**2 - t**2)) if n > t else math.inf
     return mean - half, mean + half
 

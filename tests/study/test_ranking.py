@@ -152,8 +152,13 @@ def test_findings_name_what_matters_and_by_how_much():
     assert rest.endswith("no clear effect of samples.")
 
 
+def test_a_large_effect_on_three_seeds_is_mentioned_but_not_claimed():
+    _, finding = made_up(NEVER, [[0.01] * 3, [0.5] * 3]).findings
+    assert "may matter" in finding and "50 times" in finding and "p =" not in finding
+
+
 def test_findings_compare_trainers_that_have_different_options():
     grid = {"trainer": ["bp", "lm"], "lr": [0.1, 0.2]}
     results = made_up([[NEVER] * 10, [NEVER] * 10, [7] * 10], 0.1, trainer=None, grid=grid)
-    assert "10 of 10 runs reach the goal, in a median of 7 epochs" in results.findings[1]
+    assert "10 of 10 runs reach the goal, typically at epoch 7" in results.findings[1]
     assert "traingd, none of 20 runs" in results.findings[1]

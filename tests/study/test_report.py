@@ -80,6 +80,13 @@ def test_the_plots_show_the_measure_that_ranks(results):
         dm.plots.trend(results, by="nose")
 
 
+def test_a_setting_may_be_true_or_false():
+    grid = {"hidden": [1, 2, 3], "cascade": [False, True]}
+    results = dm.Study(terms=2, seeds=1, trainer="bp", epochs=1, grid=grid).run(jobs=1)
+    assert len(dm.plots.heat_map(results).texts) == 6
+    assert len(dm.plots.trend(results, by="hidden").containers) == 2
+
+
 def test_the_plots_take_tables_too(results):
     band, spread = results.band(0), results.spread("hidden")
     assert dm.plots.bands({"mine": band}).lines[0].get_label() == "mine"
