@@ -11,10 +11,15 @@ from drivermodel.base.errors import InputError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+_FLOAT = np.dtype(np.float64)
 
 
 def as_floats(name: str, values: ArrayLike) -> Floats:
     """A C-ordered float64 array of the same shape, with NaN in gaps; copied only if need be."""
+    if type(values) is float:  # one value at a time is how a simulation calls a model
+        return np.array(values)
+    if type(values) is np.ndarray and values.dtype is _FLOAT and values.flags.carray:
+        return values
     try:
         array = values if type(values) is np.ndarray else _with_gaps_as_nan(values)
         if array.dtype.kind == "O" and (pandas := sys.modules.get("pandas")):
@@ -29,7 +34,7 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
 
 def _with_gaps_as_nan(values: Any) -> NDArray[Any]:
     """NumPy would turn what a mask hides into numbers, also in a list of masked rows."""
-    first = values[0] if isinstance(values, list | tuple) and values else values
+    first = values[0] if isinstance(values, (list, tuple)) and values else values
     if hasattr(first, "filled"):
         return np.asarray(np.ma.asarray(values, float).filled(math.nan))
     return np.asarray(values)

@@ -59,9 +59,12 @@ def _seconds(index: Any) -> Floats | None:
 
 def columns_of(values: Values) -> list[Column] | None:
     """The named columns in ``values``, or ``None`` if these are plain numbers."""
+    if isinstance(values, float):
+        return None
     if isinstance(values, np.ndarray):
-        return [Column(name, values[name]) for name in values.dtype.names or ()] or None
-    if isinstance(values, list | tuple):
+        names = values.dtype.names
+        return [Column(name, values[name]) for name in names] if names else None
+    if isinstance(values, (list, tuple)):
         if not (values and _is_column(values[0])) and not (values and _is_column(values[-1])):
             return None
         return [Column(str(getattr(one, "name", None) or ""), one) for one in values]
