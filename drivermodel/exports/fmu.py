@@ -18,7 +18,12 @@ from drivermodel.exports.code import c_files, render
 from drivermodel.exports.parts import ranges
 from drivermodel.exports.program import Program
 
-_TARGETS = ("x86_64-windows-gnu", "x86_64-linux-gnu.2.17", "x86_64-macos.11.0", "aarch64-macos.11.0")
+_TARGETS = (
+    "x86_64-windows-gnu",
+    "x86_64-linux-gnu.2.17",
+    "x86_64-macos.11.0",
+    "aarch64-macos.11.0",
+)
 # Without contraction, every processor rounds alike.
 _FLAGS = "-shared -std=c99 -O2 -s -ffp-contract=off -fvisibility=hidden -lm"
 _PAGE_BITS = 14
