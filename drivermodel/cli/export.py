@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from drivermodel.base.errors import InputError, rounded_up
-from drivermodel.cli.terminal import AsJson, print_json
+from drivermodel.cli.terminal import AsJson, Encoding, print_json
 
 
 def export(
@@ -41,9 +41,7 @@ def export(
             help="The span of a network's table. For two inputs: --range -30,0 30,200.",
         ),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A .fis file's encoding, such as cp1251.")
-    ] = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a model as C, MATLAB, an FMU, ONNX, a lookup table or a .fis file."""

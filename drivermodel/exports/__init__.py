@@ -34,6 +34,7 @@ FORMATS = {
     "table": ["rows", "input_range"],
     "fis": [],
 }
+_WRITERS: dict[str, abc.Callable[[Program], abc.Mapping[str, str | bytes]]]
 _WRITERS = {"c": c_files, "matlab": matlab_files, "fmu": fmu_files, "onnx": onnx_files}
 
 
@@ -88,9 +89,10 @@ def export(
         name = identifier(name)
         program = Program(_spanning(model, input_range), name, float32)
         with np.errstate(all="ignore"):  # infinity and NaN are among the values that are tried
-            files, worst_error = (
-                table_files(program, rows) if to == "table" else (_WRITERS[to](program), None)
-            )
+            if to == "table":
+                files, worst_error = table_files(program, rows)
+            else:
+                files = _WRITERS[to](program)
     folder = unused_path(f"{name}_{to}") if folder is None else folder
     return Exported(write_files(folder, files), worst_error)
 

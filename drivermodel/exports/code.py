@@ -35,12 +35,10 @@ def c_files(program: Program, self_test: bool = True) -> dict[str, str]:
     def whole(most: int) -> str:
         return "unsigned char" if most < 2**8 else "unsigned short" if most < 2**16 else "long"
 
-    formulas = {
-        signature: re.sub(
-            r"\b(exp|pow|tanh|fabs)\b", rf"\1{suffix}", re.sub(r"\babs", "fabs", text)
-        )
-        for signature, text in _formulas(program).items()
-    }
+    def in_c(formula: str) -> str:
+        return re.sub(r"\b(exp|pow|tanh|abs)\b", rf"\1{suffix}", formula).replace("abs", "fabs")
+
+    formulas = {signature: in_c(text) for signature, text in _formulas(program).items()}
     context = {"formulas": formulas, "literal": literal, "row": row, "whole": whole}
     context["real"] = "float" if suffix else "double"
     files = {".h": "c/header", ".c": "c/source"} | ({"_test.c": "c/test"} if self_test else {})
@@ -51,11 +49,8 @@ def matlab_files(program: Program) -> dict[str, str]:
     """One function file."""
 
     def matrix(numbers: ArrayLike) -> str:
-        rows = np.atleast_2d(numbers).tolist()
-        lines = (
-            _lines([repr(x).removesuffix(".0") for x in row], ", ...\n         ") for row in rows
-        )
-        return "[" + ";\n     ".join(lines) + "]"
+        rows = ([str(x).removesuffix(".0") for x in row] for row in np.atleast_2d(numbers))
+        return "[" + ";\n     ".join(_lines(row, ", ...\n         ") for row in rows) + "]"
 
     formulas = {key: re.sub("([*/])", r".\1", text) for key, text in _formulas(program).items()}
     code = render("matlab/function", program, formulas=formulas, matrix=matrix)

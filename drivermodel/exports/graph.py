@@ -66,7 +66,7 @@ def onnx_files(program: Program) -> dict[str, bytes]:
         opset_imports=[helper.make_opsetid("", _OPSET)],
         producer_name="drivermodel",
         producer_version=__version__,
-        doc_string=render("about", program),
+        doc_string=render("about", program),  # which also refuses a model that float cannot hold
     )
     if variable:
         facts = {"name": variable.name, "unit": variable.unit, "terms": variable.names}

@@ -41,7 +41,7 @@ class Part(ABC):
         """What the C function gives for rows of inputs, computed in their number type."""
 
     def landmarks(self) -> Floats:
-        """Rows of inputs at the ends of the ranges, and wherever the outputs turn or are steep."""
+        """For a part that is a whole model: inputs at the ranges' ends, corners and slopes."""
         raise NotImplementedError
 
     def walk(self) -> Iterator["Part"]:
@@ -86,7 +86,8 @@ class Net(Part):
         if has_ranges := np.isfinite(high - low).all():
             start, scale = np.random.default_rng(0).uniform(low, high, weights.shape), high - low
         else:
-            start, scale = np.linalg.lstsq(weights, -biases)[0], 1 / np.abs(weights).max(axis=0)
+            start = np.asarray(np.linalg.lstsq(weights, -biases)[0], float)
+            scale = 1 / np.abs(weights).max(axis=0)
         # For each neuron, the step that raises its net input by 1; none if it has no weights.
         step = weights * np.nan_to_num(scale, posinf=0) ** 2
         step = np.nan_to_num(step / (step * weights).sum(axis=1, keepdims=True))

@@ -6,6 +6,7 @@ a jump of the model are left out, since any rounding at all can carry them over 
 
 import warnings
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,14 @@ class Program:
     """A model, the identifier that its files and functions start with, and their number type."""
 
     def __init__(self, model: Model, name: str, float32: bool = False) -> None:
-        if not model.outputs:
-            raise InputError(f'"{model.name}" has no outputs, so there is nothing to export')
+        kinds = [part for kind, part in _PARTS.items() if isinstance(model, kind)]
+        if not (kinds and model.outputs):
+            raise InputError(f"{model!r:.60} has no outputs that code can be written for")
         self.model, self.name = model, name
-        self.real = np.dtype(np.float32 if float32 else np.float64)
-        self.part: Part = _PARTS[type(model)]("model", model)
+        self.real: np.dtype[Any] = np.dtype(np.float32 if float32 else np.float64)
+        self.part: Part = kinds[0]("model", model)
         self.parts = list(self.part.walk())
+        #: What one row of inputs costs to measure. Each output is copied and compared many times.
         self.work = 50 * len(model.outputs) + sum(part.work for part in self.parts)
         #: Either ending keeps any name clear of keywords and built-in functions.
         self.result = "memberships" if isinstance(model, Fuzzifier) else "outputs"
@@ -72,8 +75,9 @@ class Program:
         if not np.isfinite(y).all():
             raise InputError("double cannot hold this model's weights or outputs")
         spread, size = np.ptp(y, axis=0), abs(y).max(axis=0)
-        spread = np.where(spread > 1e-12 * size, spread, size + (size == 0))
-        return np.ones_like(spread) if self.result == "memberships" else spread
+        if self.result == "memberships":
+            return np.ones(len(spread))
+        return np.asarray(np.where(spread > 1e-12 * size, spread, size + (size == 0)))
 
     @cached_property
     def rounding(self) -> Floats:
@@ -102,11 +106,14 @@ class Program:
         return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
 
     def vectors(self) -> Floats:
-        """Rows of inputs and outputs for the self-test: landmarks, beyond the ranges, and NaN."""
+        """Rows of inputs and outputs for the self-test: landmarks, beyond the ranges, and NaN.
+
+        Far beyond the ranges, float may round too much for a fair test. Such rows are left out.
+        """
         (low, high), columns = self.box, len(self.model.inputs) + len(self.model.outputs)
         x = self.probes(32, min(2000, 1 + 200_000 // columns, _BUDGET // self.work))
         odd = np.broadcast_arrays(2 * low - high, 2 * high - low, -np.inf, np.inf, np.nan)
-        changed = [np.where(one, odd, x[-1]) for one in np.eye(min(len(low), 8), len(low))]
+        changed = [np.where(column, odd, x[-1]) for column in np.eye(min(len(low), 8), len(low))]
         x = np.vstack([x, *changed]).astype(self.real).astype(np.float64)
         x = x[self._away_from_jumps(x) & (self._errors(x) <= self.tolerance / 2).all(axis=1)]
         return np.hstack([x, self.expected(x)])

@@ -92,6 +92,6 @@ def _measured_error(program: Program, lookup: Lookup) -> float:
         moves = random.normal(0, reach * (high - low), (_TRIES, *x.shape))
         moves *= random.random(moves.shape) < 0.7  # some keep to a ridge along an axis
         tries = np.vstack([x[None], x + moves]).clip(low, high)
-        best = errors(np.vstack(tries)).reshape(len(tries), -1).argmax(axis=0)
+        best = errors(tries.reshape(-1, len(low))).reshape(len(tries), -1).argmax(axis=0)
         x = tries[best, np.arange(len(x))]
     return float(1.001 * errors(x).max())

@@ -31,7 +31,7 @@ def listed(folder):
         ("run --to C --float --name v", ["v.c", "v.h", "v_test.c"]),
         ("run/model.json --to matlab", ["speed_memberships.m"]),
         ("run/model.json --to table", ["speed_table.csv", "speed_table.txt"]),
-        ("run/model.json --to fis", ["speed.fis"]),
+        ("speed --to fis", ["speed.fis"]),
         ("steer.json --to matlab", ["steer_outputs.m"]),
         ("yaw_rate --to matlab", ["yaw_rate_memberships.m"]),
         ("rules.json --to c", ["fuzzy_driver.c", "fuzzy_driver.h", "fuzzy_driver_test.c"]),

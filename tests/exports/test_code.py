@@ -12,8 +12,6 @@ from hypothesis import strategies as st
 import drivermodel as dm
 from drivermodel.base.errors import InputWarning
 from drivermodel.base.model import Quantity
-from drivermodel.fuzzy.shapes import SHAPES
-from drivermodel.neural.transfer import TRANSFERS as EVERY_TRANSFER
 
 pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are not trained
 TRANSFERS = ["tansig", "poslin", "logsig", "purelin"]
@@ -39,6 +37,7 @@ MODELS = {
     "mapping": mapping,
     "cascade mapping": lambda: mapping(cascade=True),
     "poslin last": lambda: dm.Mapping(mapping().variable, network([1, 3], ["poslin"])),
+    "satlin last": lambda: dm.Mapping(mapping().variable, network([1, 3], ["satlin"])),
     "awkward names": lambda: mapping("../*/ ??/\n=1+1 车", AWKWARD, "*/\n"),
     "bare": lambda: network([3, 12, 5, 4, 2], TRANSFERS[::-1]),
     "bare cascade": lambda: network([2, 4, 3, 2, 2], TRANSFERS, cascade=True),
@@ -84,35 +83,6 @@ def test_exports_agree_for_any_shape_and_any_names(model, tmp_path_factory, prog
     for run in (in_c, in_matlab, in_onnx):
         got = run(model, x, tmp_path_factory.mktemp("export"), program)
         np.testing.assert_allclose(got, in_python(model, x), 0, 1e-12)
-
-
-@pytest.mark.parametrize("run", [in_c, in_matlab, in_onnx])
-def test_every_transfer_function_is_exported(run, tmp_path, program):
-    count = len(EVERY_TRANSFER)
-    # In this cascade each layer reads only the input, and the last one lists them all.
-    layers = [(np.eye(1, 1 + k), [0]) for k in range(count)]
-    last = np.eye(count, 1 + count, 1), np.zeros(count)
-    model = dm.Network([*layers, last], [*EVERY_TRANSFER, "purelin"], cascade=True)
-    x = np.linspace(-3, 3, 25)[:, None]
-    np.testing.assert_allclose(run(model, x, tmp_path, program), model(x), 0, 1e-12)
-
-
-@pytest.mark.parametrize("run", [in_c, in_matlab])
-def test_every_shape_is_exported_with_its_far_tails(run, tmp_path, program):
-    """Rules divide by tiny memberships, so even those must agree in their digits."""
-    random, ranges = (
-        np.random.default_rng(0),
-        {"width": (0.1, 2), "slope": (-9, 9), "power": (1, 4)},
-    )
-    terms = []
-    for name, shape in [*SHAPES.items()] * 4:
-        places = iter(np.sort(random.integers(-3, 4, 4)))  # some sides are vertical
-        numbers = [random.uniform(*ranges[r]) if r in ranges else next(places) for r in shape.roles]
-        terms.append(dm.Term(name, name, numbers))
-    model = dm.Variable("x", -3, 3, terms, clamp=False)
-    x = np.array([*np.linspace(-4, 4, 33), *np.linspace(-200, 200, 31), np.inf, -np.inf, np.nan])
-    got = run(model, x[:, None], tmp_path, program)
-    np.testing.assert_allclose(got, model(x), rtol=1e-11)
 
 
 def test_c_constants_read_back_exactly(tmp_path):

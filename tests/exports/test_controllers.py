@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pytest
+from exports.running import behind_net, in_c, in_matlab, in_python, inputs_for, random_rules
 
 import drivermodel as dm
-from exports.running import behind_net, in_c, in_matlab, in_python, inputs_for, random_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are rough
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from exports.running import STRICT, behind_net, call, in_python, inputs_for
 
 import drivermodel as dm
 from drivermodel.base.model import Quantity
-from exports.running import STRICT, behind_net, call, in_python, inputs_for
 
 fmpy = pytest.importorskip("fmpy")
 pytest.importorskip("ziglang")

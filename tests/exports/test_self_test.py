@@ -5,9 +5,9 @@ import subprocess
 
 import numpy as np
 import pytest
+from exports.running import STRICT, behind_net, call, in_c, in_python
 
 import drivermodel as dm
-from exports.running import STRICT, behind_net, call, in_c, in_python
 
 pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are rough
 

@@ -10,6 +10,7 @@ from scipy.interpolate import interpn
 import drivermodel as dm
 from drivermodel.base.model import Quantity
 
+pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are rough
 TRANSFERS = ["tansig", "poslin", "logsig", "purelin"]
 
 
@@ -117,7 +118,8 @@ def test_a_table_of_exact_triangles_has_no_error(tmp_path):
 def test_a_named_nets_table_takes_its_names_and_ranges(tmp_path):
     net = dm.Network.random([1, 3, 1]).named([Quantity("v", 5, 7, "m/s")], [Quantity("gap")])
     lines = dm.export(net, "table", tmp_path, rows=3).files[0].read_text().splitlines()
-    assert [line.split(",")[0] for line in lines] == ["v (m/s)", "5", "6", "7"]
+    assert lines[0] == "v (m/s),gap"
+    assert [float(line.split(",")[0]) for line in lines[1:]] == [5, 6, 7]
 
 
 def test_even_terms_give_even_steps(tmp_path):
