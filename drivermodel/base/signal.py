@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from drivermodel.base.arrays import Floats, as_floats
 from drivermodel.base.errors import InputError
-from drivermodel.base.units import convert, spell, with_unit
+from drivermodel.base.units import convert, known, spell, with_unit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,6 +86,40 @@ class Signal:
                 f'"{self.name}": {error}; check the column and `unit=`, '
                 "or correct a mislabelled file with `file_unit=`"
             ) from None
+
+    def at(self, times: ArrayLike) -> Self:
+        """This signal at other times, and NaN outside its own.
+
+        It is interpolated, but whole numbers without a physical unit, such as gears, are held.
+        """
+        own, times = self._known_times(), as_floats("times", times)
+        order = np.argsort(own, kind="stable")[: np.count_nonzero(~np.isnan(own))]
+        own, values = own[order], self.values[order]
+        if not known(self.unit or "") and not (self.finite % 1).any():
+            found = values[np.searchsorted(own, times, side="right") - 1]
+        else:
+            found = np.interp(times, own, values)
+        inside = (own[0] <= times) & (times <= own[-1])
+        return type(self)(self.name, np.where(inside, found, np.nan), self.unit, times)
+
+    def during(self, span: tuple[float, float]) -> Self:
+        """The rows from a start to an end time, both included."""
+        if (ends := as_floats("`span=`", span)).shape != (2,) or not ends[0] < ends[1]:
+            raise InputError(f"`span=` takes a start and a later end, in seconds, not {span}")
+        times = self._known_times()
+        if not (inside := (ends[0] <= times) & (times <= ends[1])).any():
+            raise InputError(
+                f"no row lies within `span=`, {ends[0]:.12g} to {ends[1]:.12g} s; "
+                f"the times run from {np.nanmin(times):.12g} to {np.nanmax(times):.12g} s"
+            )
+        return self[inside]
+
+    def _known_times(self) -> Floats:
+        if self.times is None or np.isnan(self.times).all():
+            raise InputError(
+                f'"{self.name}" has no times; name the log\'s time column with `time=`'
+            )
+        return self.times
 
     def to_series(self) -> "pd.Series[float]":
         """A pandas Series with a label such as ``speed (km/h)``, and the times as its index."""

@@ -8,17 +8,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.labels import name_and_unit
 from drivermodel.base.signal import Signal
+from drivermodel.base.text import byte_lines
 from drivermodel.base.units import with_unit
 from drivermodel.logs.binary import Measurement, Parquet, Workbook, Workspace
-from drivermodel.logs.channels import Channel, Log, find_channel
+from drivermodel.logs.channels import RAW_CAN, find_channel, without_minus
 from drivermodel.logs.text import TextLog
-from drivermodel.logs.times import aligned, seconds, within
+from drivermodel.logs.times import seconds
 
+Log = TextLog | Workbook | Parquet | Workspace | Measurement
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
 _YAW = re.compile(r"(?i)yaw|gier|横摆|偏航|psi|(gyr|omega|angular|angle).*z|z.*(gyr|rate)|^(r|wz)$")
@@ -79,59 +80,46 @@ def read_logs(
         raise InputError(f"give a unit for each of the {len(columns)} columns, or for none")
     with _opened(path, encoding) as log:
         channels = [replace(c, name=c.name or f"column {k}") for k, c in enumerate(log.channels)]
-        unsigned = [_without_minus(column, channels) for column in columns]
+        unsigned = [without_minus(column, channels) for column in columns]
         places = [find_channel(channels, column, str(path)) for column in unsigned]
-        clocks = [channels[k].clock for k in places]
+        tables = {channels[k].table for k in places}
+        clocks = {c.table: k for k, c in enumerate(channels) if c.is_clock and c.table in tables}
         if time is not None:
             k = find_channel(channels, time, str(path))
             channels[k] = replace(channels[k], unit=name_and_unit(str(time))[1] or channels[k].unit)
-            clocks = [k] * len(places)
-        different = [k for k in dict.fromkeys(places + clocks) if k is not None]
+            clocks = dict.fromkeys(tables, k)
+        different = list(dict.fromkeys([*places, *clocks.values()]))
         read = dict(zip(different, log.read(different), strict=True))
-    try:
-        ticks = {k: read[k] for k in clocks if k is not None}
-        times = _times(channels, ticks, is_chosen=time is not None)
-        signals = []
-        for i, k in enumerate(places):
-            values, unit = _values(channels[k], read[k]), file_units[i] or channels[k].unit
-            signal = Signal(channels[k].name, values, unit or units[i], times.get(clocks[i]))
-            _doubt_yaw_unit(signal)
-            signals.append((signal if unsigned[i] == columns[i] else -signal).to(units[i]))
-        signals = [aligned(signal, signals[0]) for signal in signals]
-        return signals if span is None else [within(span, signal) for signal in signals]
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _without_minus(column: str | int, channels: list[Channel]) -> str | int:
-    """The minus stays if it is a part of the name. And "-1" is no reversed column 1."""
-    found = re.fullmatch(r"\s*[-−](?!\d+$)(.+)", column) if isinstance(column, str) else None
-    return found[1] if found and all(column not in (c.label, c.name) for c in channels) else column
-
-
-def _values(channel: Channel, values: Floats | str) -> Floats:
-    if isinstance(values, str) or not np.isfinite(values).any():
-        raise InputError(f'"{channel.name}" {values if isinstance(values, str) else "is empty"}')
-    return values
-
-
-def _times(
-    channels: list[Channel], clocks: dict[int, Floats | str], *, is_chosen: bool
-) -> dict[int | None, Floats | None]:
-    """The seconds of each clock. One that gives none must be the only one, and not the user's."""
-    times: dict[int | None, Floats | None] = {}
-    for k, ticks in clocks.items():
-        name = with_unit(channels[k].name, channels[k].unit)
-        ticks = _values(channels[k], ticks) if is_chosen else ticks
-        times[k] = None if isinstance(ticks, str) else seconds(channels[k], ticks, is_chosen)
-        if times[k] is None and is_chosen:
-            raise InputError(f'"{name}" does not rise, or its unit is not one of time')
-        if times[k] is None and len(clocks) > 1:
+    times = {}
+    for table, k in clocks.items():
+        if not isinstance(ticks := read[k], str):
+            times[table] = seconds(channels[k], ticks, is_chosen=time is not None)
+        if times.get(table) is None and (time is not None or len(clocks) > 1):
             raise InputError(
-                f'a channel was recorded against "{name}", and not against time in a known unit, '
-                "so it cannot be aligned with the others; read it by itself"
+                f'{path}: "{with_unit(channels[k].name, channels[k].unit)}" does not rise in a unit '
+                "of time, so it gives no times, and channels cannot be aligned by it"
             )
-    return times
+    signals = []
+    for i, k in enumerate(places):
+        channel, values = channels[k], read[k]
+        if isinstance(values, str) or not np.isfinite(values).any():
+            cause = values if isinstance(values, str) else "is empty"
+            raise InputError(f'{path}: "{channel.name}" {cause}')
+        unit = file_units[i] or channel.unit or units[i]
+        _doubt_yaw_unit(signal := Signal(channel.name, values, unit, times.get(channel.table)))
+        signals.append((signal if unsigned[i] == columns[i] else -signal).to(units[i]))
+    signals[1:] = [_aligned(path, signal, signals[0]) for signal in signals[1:]]
+    return signals if span is None else [signal.during(span) for signal in signals]
+
+
+def _aligned(path: PathLike, signal: Signal, first: Signal) -> Signal:
+    own, times = signal.times, first.times
+    if own is not None and times is not None and not np.array_equal(own, times, equal_nan=True):
+        return signal.at(times)
+    if len(signal) != len(first):
+        lengths = " and ".join(f'"{it.name}" has {len(it):,}' for it in (first, signal))
+        raise InputError(f"{path}: the columns differ in their number of values: {lengths}")
+    return Signal(signal.name, signal.values, signal.unit, times)
 
 
 def list_channels(path: PathLike, *, encoding: str | None = None) -> list[ChannelSummary]:
@@ -160,12 +148,14 @@ def _opened(path: PathLike, encoding: str | None) -> Iterator[Log]:
             log = Workbook(file, stream)
         elif start.startswith(b"PAR1\x15"):
             log = Parquet(file)
+        elif start.startswith(b"LOGG"):  # Vector's .blf
+            raise InputError(f"{file} {RAW_CAN}")
         elif start in (b"MDF     ", b"UnFinMF "):
             log = Measurement(file, stack)
         elif file.suffix.lower() == ".mat" and (start.startswith(b"MATLAB") or 0 in start):
             log = Workspace(file, is_hdf5=start == b"MATLAB 7")
         else:
-            log = TextLog.from_file(str(file), stream, encoding)
+            log = TextLog(str(file), *byte_lines(str(file), stream, encoding))
         if not log.channels:
             raise InputError(f"{file} has no rows of numbers")
         yield log

@@ -10,20 +10,19 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra
-from drivermodel.base.matfile import load_mat
+from drivermodel.base.labels import stated_unit
+from drivermodel.base.matfile import Vector, load_mat, vectors
 from drivermodel.logs.channels import RAW_CAN, Channel
 from drivermodel.logs.text import TextLog
-from drivermodel.logs.times import TIME_NAME, with_clocks
+from drivermodel.logs.times import with_clocks
 
-_NUMERIC = "biuf"
 _NO_NUMBERS = "holds text or arrays, not single numbers"
-_MOST_COLUMNS = 10_000
 _NO_VALUE = re.compile(rb"(?i)not.?av|unavail|\bs?n/?a\b|invalid|error|fault|init|fehler|unknown")
 _MASTER_UNITS = {1: "s", 2: "rad", 3: "m", 4: "samples"}  # by MDF 4's kind of synchronisation
 
@@ -45,22 +44,16 @@ class Workbook:
         calamine = import_extra("python_calamine", "logs", f"reading {path}")
         with _damage_reported(path, "a spreadsheet"):
             book = calamine.CalamineWorkbook.from_filelike(stream)
-            sheets = {name: _sheet_text(book, name) for name in book.sheet_names}
+            sheets = {name: _as_text(book.get_sheet_by_name(name)) for name in book.sheet_names}
         self.channels: list[Channel] = []
         self.tables: dict[range, TextLog] = {}
-        refusals = []
         for name, text in sheets.items():
-            try:
-                table = TextLog(f'{path}, sheet "{name}"', io.BytesIO(text), separators="\t")
-            except InputError as refusal:  # a sheet of notes
-                refusals.append(refusal)
-                continue
-            first = len(self.channels)
-            self.tables[range(first, first + len(table.channels))] = table
-            named = [replace(c, aliases=(*c.aliases, f"{name} {c.label}")) for c in table.channels]
-            self.channels += with_clocks(named, first)
-        if refusals and not self.channels:
-            raise refusals[0]
+            with contextlib.suppress(*[InputError] * (len(sheets) > 1)):  # a sheet of notes
+                table = TextLog(f'{path}, sheet "{name}"', io.BytesIO(text), "utf-8", "\t")
+                self.tables[range(len(self.channels), len(self.channels + table.channels))] = table
+                for it in table.channels:
+                    aliases = (*it.aliases, f"{name} {it.label}")
+                    self.channels.append(replace(it, aliases=aliases, table=name + it.table))
 
     def read(self, columns: list[int]) -> list[Floats | str]:
         results: dict[int, Floats | str] = {}
@@ -70,12 +63,8 @@ class Workbook:
         return [results[k] for k in columns]
 
 
-def _sheet_text(book: Any, name: str) -> bytes:
+def _as_text(sheet: Any) -> bytes:
     """A sheet with tabs between its cells. A merged cell is repeated in all that it covers."""
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except sys.modules["python_calamine"].MergedCellsNotSupported:  # in .ods
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for row in rows[top : bottom + 1]:
@@ -91,110 +80,41 @@ class Parquet:
     def __init__(self, path: Path) -> None:
         import polars as pl
 
-        self.path, self.table = path, pl.scan_parquet(path, glob=False, hive_partitioning=False)
         with _damage_reported(path, "a Parquet file"):
-            self.types = list(self.table.collect_schema().items())
-        units = (Channel.labelled(name, "s" * kind.is_temporal()) for name, kind in self.types)
-        self.channels = with_clocks(list(units))
+            self.columns = pl.read_parquet(path, glob=False).get_columns()
+        named = [Channel.labelled(it.name, "s" * it.dtype.is_temporal()) for it in self.columns]
+        self.channels = with_clocks(named)
 
     def read(self, columns: list[int]) -> list[Floats | str]:
-        import polars as pl
-
-        with _damage_reported(self.path, "a Parquet file"):
-            table = self.table.select(pl.nth(columns)).collect()
         results: list[Floats | str] = []
-        for column in table:
-            if column.dtype.is_temporal():
-                start = column.first(ignore_nulls=True)
-                column = (column - start).dt.total_microseconds() / 1e6
-            is_numeric = column.dtype.is_numeric() or column.dtype == pl.Boolean
-            results.append(column.cast(float).to_numpy() if is_numeric else _NO_NUMBERS)
+        for it in (self.columns[k] for k in columns):
+            it = (it - it.min()).dt.total_microseconds() / 1e6 if it.dtype.is_temporal() else it
+            is_numeric = it.dtype.is_numeric() or it.dtype.to_python() is bool
+            results.append(it.cast(float).to_numpy() if is_numeric else _NO_NUMBERS)
         return results
 
 
-class _Vector(NamedTuple):
-    channel: Channel
-    values: Any
-    struct: str  # the nearest one around it that has a time
-
-
 class Workspace:
-    """The vectors in a .mat file, with those in structs and cells, and the columns of matrices."""
+    """The vectors in a .mat file. Those of one struct and one length share a time."""
 
     def __init__(self, path: Path, *, is_hdf5: bool) -> None:
-        self.is_hdf5 = is_hdf5
-        found = list(self._vectors("", load_mat(path, "pymatreader:read_mat"), "", "", ""))
-        if not found:
+        self.found = list(vectors(Vector(load_mat(path, "pymatreader:read_mat")), sort=is_hdf5))
+        if not self.found:
             raise InputError(
                 f"{path} holds no numeric vectors; only MATLAB can open a table or a timeseries, "
                 "so save its columns as arrays, or use writetable"
             )
-        self.vectors = [vector.values for vector in found]
-        self.channels = [vector.channel for vector in found]
-        tables: dict[tuple[str, int], list[int]] = {}
-        for k, vector in enumerate(found):
-            tables.setdefault((vector.struct, len(vector.values)), []).append(k)
-        for places in tables.values():
-            for k, it in zip(places, with_clocks([self.channels[k] for k in places]), strict=True):
-                self.channels[k] = replace(it, clock=None if it.clock is None else places[it.clock])
+        tables: dict[str, dict[int, Channel]] = {}
+        for k, it in enumerate(self.found):
+            channel = Channel.labelled(it.label.strip("<>") or it.path, it.unit, [it.path])
+            tables.setdefault(f"{it.timed_by} {len(it.values)}", {})[k] = channel
+        timed: dict[int, Channel] = {}
+        for name, table in tables.items():
+            timed |= zip(table, with_clocks(list(table.values()), name), strict=True)
+        self.channels = [timed[k] for k in sorted(timed)]
 
     def read(self, columns: list[int]) -> list[Floats | str]:
-        return [np.asarray(self.vectors[k], np.float64) for k in columns]
-
-    def _vectors(
-        self, path: str, value: Any, label: Any, unit: Any, struct: str
-    ) -> Iterator[_Vector]:
-        """``label`` and ``unit`` come from the fields beside a value: one text, or one a part."""
-        parts: dict[str, Any] = {}
-        if isinstance(value, dict):
-            if "MCOS" in (str(field) for field in value.values() if isinstance(field, str | bytes)):
-                return  # an object, whose numbers are only MATLAB's references
-            struct = path if any(map(TIME_NAME.fullmatch, value)) else struct
-            label, unit = (_field(value, it) for it in ("labels?|names?", "units?"))
-            for key in sorted(value) if self.is_hdf5 else value:  # which come in no fixed order
-                inner, is_data = f"{path}.{key}".lstrip("."), re.fullmatch("(?i)data|values?", key)
-                told = (label, unit) if is_data else ("", "")
-                yield from self._vectors(
-                    path if is_data and unit and path else inner, value[key], *told, struct
-                )
-        elif isinstance(value, list) and all(isinstance(item, int | float) for item in value):
-            yield from self._vectors(path, np.array(value), label, unit, struct)
-        elif isinstance(value, list):  # a cell array, or one field of a struct array
-            parts = {f"{{{k}}}": item for k, item in enumerate(value, 1)}
-        elif isinstance(value, np.ndarray) and value.dtype.kind in _NUMERIC and value.size > 1:
-            if value.ndim == 1:
-                yield _Vector(
-                    Channel.labelled(_text(label).strip("<>") or path, _text(unit), [path]),
-                    value,
-                    struct,
-                )
-            elif value.ndim == 2 and min(value.shape) <= _MOST_COLUMNS:
-                tall = value.shape[0] >= value.shape[1]  # samples run along the longer side
-                columns = enumerate(value.T if tall else value, 1)
-                parts = {f"(:,{k})" if tall else f"({k},:)": column for k, column in columns}
-        for k, (index, part) in enumerate(parts.items()):
-            own = [
-                it[k] if isinstance(it, list) and len(it) == len(parts) else _text(it)
-                for it in (label, unit)
-            ]
-            own[0] = label + index if _text(label) else own[0]
-            yield from self._vectors(
-                path + index,
-                part,
-                *own,
-                struct + index
-                if path.rpartition(".")[0] == struct and "{" in index and struct
-                else struct,
-            )
-
-
-def _field(struct: dict[str, Any], name: str) -> Any:
-    found = (field for key, field in struct.items() if re.fullmatch(name, key, re.IGNORECASE))
-    return next((field for field in found if isinstance(field, str | list)), "")
-
-
-def _text(field: Any) -> str:
-    return field if isinstance(field, str) else ""
+        return [np.asarray(self.found[k].values, np.float64) for k in columns]
 
 
 class Measurement:
@@ -202,44 +122,47 @@ class Measurement:
 
     def __init__(self, path: Path, stack: contextlib.ExitStack) -> None:
         asammdf = import_extra("asammdf", "logs", f"reading {path}")
-        self.path = path
-        self.channels: list[Channel] = []
-        self.places: list[tuple[int, int]] = []
+        self.path, self.channels, self.places = path, list[Channel](), list[tuple[int, int]]()
         with _damage_reported(path, "an MDF file"):
             self.file = stack.enter_context(_open_quietly(asammdf.MDF, path))
             for g, group in enumerate(self.file.groups):
-                master = self.file.masters_db.get(g)
-                clock = None if master is None else len(self.channels) + master
-                for c, channel in enumerate(group.channels):
+                for c, it in enumerate(group.channels):
+                    is_master = c == self.file.masters_db.get(g)
                     unit = self.file.get_channel_unit(group=g, index=c)
-                    if c == master:
-                        unit = _MASTER_UNITS.get(getattr(channel, "sync_type", 1), unit)
-                    self.channels.append(replace(Channel.labelled(channel.name, unit), clock=clock))
+                    unit = (
+                        _MASTER_UNITS.get(getattr(it, "sync_type", 1), unit) if is_master else unit
+                    )
+                    channel = Channel.labelled(it.name, unit)
+                    self.channels.append(replace(channel, table=str(g), is_clock=is_master))
                     self.places.append((g, c))
-        names = [channel.label for k, channel in enumerate(self.channels) if k != channel.clock]
+        names = [it.label for it in self.channels if not it.is_clock]
         if names and all(re.match(r"(CAN|LIN)_\w*(Frame|Error)", name) for name in names):
             raise InputError(f"{path} {RAW_CAN}")
 
     def read(self, columns: list[int]) -> list[Floats | str]:
         with _damage_reported(self.path, "an MDF file"):
             signals = self.file.select([(None, *self.places[k]) for k in columns], raw=True)
-            return [
-                _physical(it, self.channels[k].unit) for it, k in zip(signals, columns, strict=True)
-            ]
+            return list(map(_physical, signals))
 
 
-def _physical(signal: Any, unit: str | None) -> Floats | str:
+def _physical(signal: Any) -> Floats | str:
     """A channel's values. A code whose text says that there is no value is a gap."""
     raw, conversion = signal.samples, signal.conversion
     values = conversion.convert(raw, ignore_value2text_conversions=True) if conversion else raw
-    if values.dtype.kind not in _NUMERIC or values.ndim != 1:
+    if values.dtype.kind not in "biuf" or values.ndim != 1:
         return _NO_NUMBERS
     values = values.astype(np.float64)
     if getattr(conversion, "referenced_blocks", None):
         codes = np.unique(raw)
         for code, text in zip(codes, conversion.convert(codes, as_object=True), strict=True):
             # The texts of a gear are its values. Those of a measurement are not, but for "at rest".
-            if isinstance(text, bytes) and text and (_NO_VALUE.search(text) or (unit and code)):
+            if (
+                isinstance(text, bytes)
+                and text
+                and (
+                    _NO_VALUE.search(text) or (stated_unit(signal.unit or conversion.unit) and code)
+                )
+            ):
                 values[raw == code] = np.nan
     if signal.invalidation_bits is not None:
         values[np.asarray(signal.invalidation_bits)] = np.nan

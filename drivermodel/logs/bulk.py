@@ -1,33 +1,14 @@
 """Many rows at a time, parsed by polars. It is given only what needs no judgement."""
 
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.logs.block import TOTALS
-from drivermodel.logs.cells import TRUTH, Kind
+from drivermodel.logs.cells import GAPS, TRUTH, Kind
 from drivermodel.logs.table import Table
 from drivermodel.logs.times import clock_seconds
-
-_LONGEST_CELL = 100  # lines
-
-
-def pieces(stream: BinaryIO, size: int) -> Iterator[bytes]:
-    """About ``size`` bytes at a time, cut where a line ends and no quote is open."""
-    while True:
-        start = stream.tell()
-        stream.seek(start + size)
-        length = size + len(stream.readline())
-        stream.seek(start)
-        if not (piece := stream.read(length)):
-            return
-        quotes, more = piece.count(b'"') if b'"' in piece else 0, list[bytes]()
-        while quotes % 2 and len(more) < _LONGEST_CELL:
-            more.append(stream.readline())
-            quotes += more[-1].count(b'"')
-        yield piece + b"".join(more)
 
 
 def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | None:
@@ -53,7 +34,8 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
             schema={str(k): kind for k, kind in enumerate(types)},
             separator=separator,
             decimal_comma=table.decimal == ",",
-            null_values=block.gaps or None,
+            null_values=list({c for k in wanted for c in table.cells(k) if c.lower() in GAPS})
+            or None,
             quote_char=None,
             missing_columns="insert",
             truncate_ragged_lines=True,
@@ -78,11 +60,8 @@ def _without_frills(piece: bytes, separator: str, decimal: str) -> bytes:
     piece = piece.replace(b'"', b"")
     if decimal == ",":
         piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
-    if separator == " " or b" " + separator.encode() in piece[:1000]:
-        text = np.frombuffer(b"\n" + piece, np.uint8)
-        if separator == " ":
-            text = np.where(text == ord("\t"), np.uint8(ord(" ")), text)
-        after = np.roll(text, -1)
-        is_padding = (text == ord(" ")) & ((after <= ord(" ")) | (after == ord(separator)))
-        piece = text[~is_padding].tobytes().replace(b"\n ", b"\n")[1:]
+    if separator == " ":  # keep only the last blank of each run between two cells
+        text = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
+        is_needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
+        piece = text[is_needed].tobytes().replace(b"\n ", b"\n")[1:]
     return piece

@@ -14,7 +14,7 @@ GAPS = frozenset({
     "inf", "+inf", "-inf", "infinity", "-infinity", "1.#qnan", "-1.#ind", "1.#inf", "-1.#inf",
     "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#wert!", "#zahl!",
 })  # fmt: skip
-TRUTH = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
+TRUTH = {"true": 1.0, "false": 0.0}
 OTHER_MARK = {".": ",", ",": "."}
 
 _NUMBERS = {
@@ -24,8 +24,7 @@ _NUMBERS = {
     )
     for mark, other in OTHER_MARK.items()
 }
-# Typeset minus signs, Fortran's exponent, and the marks that group thousands.
-_PLAIN = str.maketrans("−–Ed’\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}D", "--ee'''e")
+_PLAIN = str.maketrans("−–’\xa0\u202f", "--'''")  # typeset minus signs and marks of thousands
 _ONE_DIGIT = str.maketrans("23456789", "1" * 8)  # so that few patterns stand for all numbers
 _QUOTED = r'"((?:[^"]|""){0,10000}+)"'
 
@@ -92,7 +91,8 @@ def number(cell: str, mark: str) -> float:
     >>> number("−1.234,5", ","), number("1,5", "."), number("TRUE", ".")
     (-1234.5, nan, 1.0)
     """
-    text = unicodedata.normalize("NFKC", cell.translate(_PLAIN))
+    text = cell if cell.isascii() else unicodedata.normalize("NFKC", cell.translate(_PLAIN))
+    text = text.lower().replace("d", "e")  # Fortran's exponent
     if not _NUMBERS[mark].fullmatch(text):
         return TRUTH.get(cell.lower(), math.nan)
     return float(text.replace(OTHER_MARK[mark], "").replace("'", "").replace(",", "."))

@@ -4,16 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Protocol, Self
+from typing import Self
 
-from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, suggest
 from drivermodel.base.labels import folded, name_and_unit, short_names, stated_unit
 
-RAW_CAN = (
-    "holds raw CAN frames, which need decoding first; "
-    "turn them into signals with the car's DBC file, in asammdf or cantools"
-)
+RAW_CAN = "holds raw CAN frames, which need decoding first: use asammdf or cantools, and a DBC file"
 
 
 @dataclass(frozen=True)
@@ -24,7 +20,8 @@ class Channel:
     name: str
     unit: str | None
     aliases: tuple[str, ...] = ()
-    clock: int | None = None  # the place of the channel that it was recorded against
+    table: str = ""  # shared by the channels that were recorded together
+    is_clock: bool = False  # whether the others were recorded against it
 
     @classmethod
     def labelled(cls, label: str, unit: str = "", aliases: Sequence[str] = ()) -> Self:
@@ -34,13 +31,10 @@ class Channel:
         return cls(label, name, stated_unit(unit) or within, tuple(aliases))
 
 
-class Log(Protocol):
-    """An open log of any format."""
-
-    channels: list[Channel]
-
-    def read(self, columns: list[int]) -> list[Floats | str]:
-        """For each of these different columns, its values or the reason why it has none."""
+def without_minus(column: str | int, channels: list[Channel]) -> str | int:
+    """The minus stays if it is a part of the name. And "-1" is no reversed column 1."""
+    found = re.fullmatch(r"\s*[-−](?!\d+$)(.+)", column) if isinstance(column, str) else None
+    return found[1] if found and all(column not in (c.label, c.name) for c in channels) else column
 
 
 def find_channel(channels: list[Channel], column: str | int, source: str) -> int:

@@ -40,7 +40,7 @@ def read_header(block: Block) -> tuple[list[Channel], list[Row]]:
     names = headings[place] if place >= 0 else listed
     if not any(_words(names)) or len(names) < block.columns.needed:
         return [], []
-    while len(names) > block.columns.width and not names[-1]:
+    while len(names) > block.columns.needed and not names[-1]:
         names.pop()
     units = _units_beside(headings, max(place, 0))
     if extra := _listed(block, "[channel units]"):  # a .vbo gives units for its last channels only
@@ -67,8 +67,7 @@ def _channel(k: int, names: Cells, units: Cells, groups: Cells, stack: list[Cell
     ]
     unit = next((unit for unit in stated if unit and not _UNITS_TITLE.fullmatch(unit)), "")
     words = [cells[k] for cells in stack if any(cells[k : k + 1])]
-    group = next(filter(None, reversed(groups[: k + 1])), "")  # a CSV has it in the first only
-    aliases = [*words, *map(" ".join, itertools.pairwise(words)), f"{group} {label}".strip()]
+    aliases = [*words, *map(" ".join, itertools.pairwise(words))]
     return Channel.labelled(label, PACKED_CLOCK if listed == "time" else unit, aliases)
 
 

@@ -164,7 +164,7 @@ def test_mdf_codes_gears_and_masters(tmp_path):
 
     assert len(dm.read_log(DATA / "mdf_code_as_text.mf4", "YawRate").finite) == 194
     assert dm.read_log(DATA / "distance_master.mf4", "curvature").times is None
-    with pytest.raises(dm.InputError, match="not against time"):
+    with pytest.raises(dm.InputError, match="cannot be aligned"):
         dm.read_logs(DATA / "distance_master.mf4", ["yaw", "curvature"])
     texts = {
         "val_0": 0,

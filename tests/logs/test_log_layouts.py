@@ -143,7 +143,6 @@ LAYOUTS = {
     "vbo, last channel without a unit": Layout("[header]\ntime\nYawRate\nLamp\n\n[channel units]\n°/s\n\n\n[column names]\ntime YawRate Lamp\n\n[data]\n", SPACE, "YawRate", "deg/s"),
     "unit in each cell": Layout("t;yaw;v\n", "{t}s;{r} °/s;{v}km/h\n", "yaw", "deg/s", ","),
     "a long list of channels": Layout("".join(f"Channel : c{k}\nID : {k}\nLimits : 9,-9\n" for k in range(120)), "10:00:00.{n:03},{v},{r}" + ",0" * 118 + "\n", 2, None),
-    "groups above repeated names": Layout("t,Run 1,,Run 2,,Run 3,\n,v,yaw,v,yaw,v,yaw\n", "{t},{v},1,{v},{r},{v},3\n", "Run 2 yaw", None),
     "GBK, only a degree sign": Layout("t,Yaw(°/s),v\n", ROW, "yaw", "deg/s", ".", "gbk"),
     "cp1252 that is valid GBK": Layout("t,Größe,v\n", ROW, "Größe", None, ".", "cp1252"),
     "Chinese, degree in brackets": Layout("时间/s,横摆角速度/((°)/s),v\n", ROW, "横摆角速度", "deg/s"),
@@ -164,7 +163,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("rows", [4, 900])
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_every_layout_gives_the_same_values(tmp_path, monkeypatch, name, rows):
-    monkeypatch.setattr("drivermodel.logs.body._FEW_BYTES", 1000)  # polars gets the long log
+    monkeypatch.setattr("drivermodel.logs.text._FEW_BYTES", 1000)  # polars gets the long log
     layout = LAYOUTS[name]
     yaw = np.round(4 * np.sin(np.arange(rows) / 7 + 0.1), 3)
     lines = []
