@@ -3,7 +3,7 @@
 import contextlib
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,13 +13,10 @@ from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.labels import name_and_unit
 from drivermodel.base.signal import Signal
 from drivermodel.base.text import byte_lines
-from drivermodel.base.units import with_unit
-from drivermodel.logs.binary import Measurement, Parquet, Workbook, Workspace
-from drivermodel.logs.channels import RAW_CAN, find_channel, without_minus
-from drivermodel.logs.text import TextLog
-from drivermodel.logs.times import seconds
+from drivermodel.logs.binary import open_mat, open_mdf, open_parquet, open_workbook
+from drivermodel.logs.channels import RAW_CAN, Log, find_channel, seconds, without_minus
+from drivermodel.logs.text import open_text
 
-Log = TextLog | Workbook | Parquet | Workspace | Measurement
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
 _YAW = re.compile(r"(?i)yaw|gier|横摆|偏航|psi|(gyr|omega|angular|angle).*z|z.*(gyr|rate)|^(r|wz)$")
@@ -78,7 +75,8 @@ def read_logs(
     units, file_units = (given or [None] * len(columns) for given in (units, file_units))
     if not len(columns) == len(units) == len(file_units):
         raise InputError(f"give a unit for each of the {len(columns)} columns, or for none")
-    with _opened(path, encoding) as log:
+    with contextlib.ExitStack() as stack:
+        log = _open(path, encoding, stack)
         channels = [replace(c, name=c.name or f"column {k}") for k, c in enumerate(log.channels)]
         unsigned = [without_minus(column, channels) for column in columns]
         places = [find_channel(channels, column, str(path)) for column in unsigned]
@@ -95,10 +93,8 @@ def read_logs(
         if not isinstance(ticks := read[k], str):
             times[table] = seconds(channels[k], ticks, is_chosen=time is not None)
         if times.get(table) is None and (time is not None or len(clocks) > 1):
-            raise InputError(
-                f'{path}: "{with_unit(channels[k].name, channels[k].unit)}" does not rise in a unit '
-                "of time, so it gives no times, and channels cannot be aligned by it"
-            )
+            cause = "does not rise in a unit of time, so the channels cannot be aligned by it"
+            raise InputError(f'{path}: "{channels[k].label or k}" {cause}')
     signals = []
     for i, k in enumerate(places):
         channel, values = channels[k], read[k]
@@ -125,7 +121,8 @@ def _aligned(path: PathLike, signal: Signal, first: Signal) -> Signal:
 def list_channels(path: PathLike, *, encoding: str | None = None) -> list[ChannelSummary]:
     """Every column of a log, with its unit and range. A column of text has a count of 0."""
     summaries = []
-    with _opened(path, encoding) as log:
+    with contextlib.ExitStack() as stack:
+        log = _open(path, encoding, stack)
         for k, values in enumerate(log.read(list(range(len(log.channels))))):
             channel = log.channels[k]
             finite = np.empty(0) if isinstance(values, str) else values[np.isfinite(values)]
@@ -135,39 +132,27 @@ def list_channels(path: PathLike, *, encoding: str | None = None) -> list[Channe
     return summaries
 
 
-@contextlib.contextmanager
-def _opened(path: PathLike, encoding: str | None) -> Iterator[Log]:
+def _open(path: PathLike, encoding: str | None, stack: contextlib.ExitStack) -> Log:
     """The log in a file, whose first bytes tell its format better than its name does."""
     file = existing_file(path, MAX_LOG_MEGABYTES)
-    with contextlib.ExitStack() as stack:
-        stream = stack.enter_context(file.open("rb"))
-        start = stream.read(8)
-        stream.seek(0)
-        log: Log
-        if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            log = Workbook(file, stream)
-        elif start.startswith(b"PAR1\x15"):
-            log = Parquet(file)
-        elif start.startswith(b"LOGG"):  # Vector's .blf
-            raise InputError(f"{file} {RAW_CAN}")
-        elif start in (b"MDF     ", b"UnFinMF "):
-            log = Measurement(file, stack)
-        elif file.suffix.lower() == ".mat" and (start.startswith(b"MATLAB") or 0 in start):
-            log = Workspace(file, is_hdf5=start == b"MATLAB 7")
-        else:
-            log = TextLog(str(file), *byte_lines(str(file), stream, encoding))
-        if not log.channels:
-            raise InputError(f"{file} has no rows of numbers")
-        yield log
+    stream = stack.enter_context(file.open("rb"))
+    start = stream.peek(8)[:8]
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return open_workbook(file, stream)
+    if start.startswith(b"PAR1\x15"):
+        return open_parquet(file)
+    if start in (b"MDF     ", b"UnFinMF "):
+        return open_mdf(file, stack)
+    if file.suffix.lower() == ".mat" and (start.startswith(b"MATLAB") or 0 in start):
+        return open_mat(file, is_hdf5=start == b"MATLAB 7")
+    if start.startswith(b"LOGG") and 0 in start:  # Vector's .blf
+        raise InputError(f"{file} {RAW_CAN}")
+    return open_text(str(file), *byte_lines(str(file), stream, encoding))
 
 
 def _doubt_yaw_unit(signal: Signal) -> None:
-    if signal.unit == "rad/s" and _YAW.search(signal.name):
-        peak = np.abs(signal.finite).max()
-        if peak > _FASTEST_YAW:
-            warnings.warn(
-                f'"{signal.name}" reaches {peak:.3g} rad/s, and no car turns that fast; '
-                "if the values are in deg/s, say so with `file_unit=`",
-                InputWarning,
-                stacklevel=4,
-            )
+    is_yaw_rate = signal.unit == "rad/s" and _YAW.search(signal.name)
+    if is_yaw_rate and (peak := np.abs(signal.finite).max()) > _FASTEST_YAW:
+        doubt = f'"{signal.name}" reaches {peak:.3g} rad/s, and no car turns that fast'
+        advice = "if the values are in deg/s, say so with `file_unit=`"
+        warnings.warn(f"{doubt}; {advice}", InputWarning, stacklevel=4)

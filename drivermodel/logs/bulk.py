@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.clock import clock_seconds
 from drivermodel.logs.block import TOTALS
 from drivermodel.logs.cells import GAPS, TRUTH, Kind
 from drivermodel.logs.table import Table
-from drivermodel.logs.times import clock_seconds
 
 
 def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | None:
@@ -16,7 +16,14 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
     import polars as pl
 
     block, separator = table.block, table.block.separator
-    piece = _without_frills(piece, separator, table.decimal)
+    # Where a quote did matter, the row is left with the wrong number of cells, and is noticed.
+    piece = piece.replace(b'"', b"")
+    if table.decimal == ",":
+        piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
+    if separator == " ":  # keep only the last blank of each run between two cells
+        text = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
+        is_needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
+        piece = text[is_needed].tobytes().replace(b"\n ", b"\n")[1:]
     cells = piece.count(separator.encode(), 0, piece.find(b"\n")) + 1
     if cells < block.columns.needed or not piece.endswith(b"\n"):
         return None
@@ -26,6 +33,7 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
         if k not in table.clocks and (k in wanted or block.columns.kind(k) is Kind.NUMBER):
             types[k] = pl.Boolean if table.examples[k].lower() in TRUTH else pl.Float64
     types[table.used] = pl.Boolean  # the quickest type for a column that should be empty
+    gaps = {cell for k in wanted for cell in table.cells(k) if cell.lower() in GAPS}
     try:
         found = pl.read_csv(
             piece,
@@ -34,8 +42,7 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
             schema={str(k): kind for k, kind in enumerate(types)},
             separator=separator,
             decimal_comma=table.decimal == ",",
-            null_values=list({c for k in wanted for c in table.cells(k) if c.lower() in GAPS})
-            or None,
+            null_values=list(gaps) or None,
             quote_char=None,
             missing_columns="insert",
             truncate_ragged_lines=True,
@@ -53,15 +60,3 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
         return None
     columns = (found[str(k)] for k in wanted)
     return [clock_seconds(c) if c.dtype == pl.String else c.cast(float).to_numpy() for c in columns]
-
-
-def _without_frills(piece: bytes, separator: str, decimal: str) -> bytes:
-    """Where a quote did matter, the row is left with the wrong number of cells, and is noticed."""
-    piece = piece.replace(b'"', b"")
-    if decimal == ",":
-        piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
-    if separator == " ":  # keep only the last blank of each run between two cells
-        text = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
-        is_needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
-        piece = text[is_needed].tobytes().replace(b"\n ", b"\n")[1:]
-    return piece

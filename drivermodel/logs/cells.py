@@ -115,10 +115,8 @@ def _marks(pattern: str) -> str:
 
 
 def kind(cell: str) -> Kind:
-    if not cell:
-        return Kind.EMPTY
+    if not cell or cell.lower() in GAPS:
+        return Kind.GAP if cell else Kind.EMPTY
     if marks(cell):
         return Kind.NUMBER
-    if cell.lower() in GAPS:
-        return Kind.GAP
     return Kind.STAMP if re.match(r"[-+(]?\.?\d(?!/[a-z])", cell) else Kind.WORD

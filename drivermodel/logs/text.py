@@ -13,42 +13,40 @@ from typing import BinaryIO
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.clock import clock_seconds, from_the_start
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.text import pieces
 from drivermodel.logs.bulk import plain_rows
 from drivermodel.logs.cells import GAPS, OTHER_MARK, Kind, Row, marks, number, rows_of, unit_in
-from drivermodel.logs.channels import RAW_CAN
+from drivermodel.logs.channels import RAW_CAN, Log, with_clocks
 from drivermodel.logs.table import SAMPLES, SEPARATORS, Table, decimal_mark, find_table
-from drivermodel.logs.times import clock_seconds, from_the_start, with_clocks
 
 _PIECE, _SMALL_PIECE = 1 << 23, 1 << 17  # bytes
 _FEW_BYTES = 1 << 15  # judging so few rows is quicker than loading polars
-_MOST_NAMED = 50  # lines, in one warning
+_MOST_NAMED = 30  # lines, in one warning
 # Vector's .asc, PEAK's .trc, candump, and a table of frames.
-_CAN = rb"base hex +timest|;\$FILEVERSION|can\d +\w{3,8}(#| +\[)|(?i:\bid\b.*\b(dlc|len)\b.*\bd(ata|1))"
+_CAN = rb"base hex |;\$FILEVERSION|can\d +\w{3,8}(#| +\[)|(?i:\bid\b.*\b(dlc|len)\b.*\bd(ata|1))"
 _AMBIGUOUS = "may have decimals or thousands; save it with points and no thousands separators"
 Line = tuple[int, str]
 
 
-class TextLog:
+def open_text(source: str, stream: BinaryIO, encoding: str, separators: str = SEPARATORS) -> Log:
     """A log whose bytes keep ASCII as it is, and end a line with LF."""
+    top, start = stream.tell(), stream.read(SAMPLES[-1])
+    if not start.strip() or re.search(_CAN, start[:1000]):
+        raise InputError(f"{source} {RAW_CAN if start.strip() else 'is empty'}")
+    table = find_table(source, start, encoding, separators)
 
-    def __init__(self, source: str, stream: BinaryIO, encoding: str, separators: str = SEPARATORS):
-        self.source, self.stream, self.encoding, self.top = source, stream, encoding, stream.tell()
-        start = stream.read(SAMPLES[-1])
-        if not start.strip() or re.search(_CAN, start[:1000]):
-            raise InputError(f"{source} {RAW_CAN if start.strip() else 'is empty'}")
-        self.table = find_table(source, start, encoding, separators)
-        self.channels = with_clocks(self.table.channels)
+    def read(columns: list[int]) -> list[Floats | str]:
+        stream.seek(top)
+        for _ in range(table.block.line - 1):
+            stream.readline()
+        body = _Body(source, table, columns)
+        for piece in pieces(stream, _PIECE):
+            body.add(piece if piece.isascii() else piece.decode(encoding, "replace").encode())
+        return body.results()
 
-    def read(self, columns: list[int]) -> list[Floats | str]:
-        self.stream.seek(self.top)
-        for _ in range(self.table.block.line - 1):
-            self.stream.readline()
-        body = _Body(self.source, self.table, columns)
-        for piece in pieces(self.stream, _PIECE) if columns else ():
-            body.add(piece if piece.isascii() else piece.decode(self.encoding, "replace").encode())
-        return body.results() if columns else []
+    return Log(with_clocks(table.channels), read)
 
 
 class _Body:
@@ -79,10 +77,8 @@ class _Body:
             text = piece.decode().rstrip("\0\x1a")  # left by a logger that lost power, and by DOS
             rows = rows_of(text, self.table.block.separator, self.line)
             kept = [row for row in map(self._judged, rows) if row]
-            part, self.line = (
-                [self._numbers(k, kept) for k in self.parts],
-                self.line + text.count("\n"),
-            )
+            part = [self._numbers(k, kept) for k in self.parts]
+            self.line += text.count("\n")
         for parts, values in zip(self.parts.values(), part, strict=True):
             parts.append(values)
 
@@ -133,24 +129,18 @@ class _Body:
         for i, row in enumerate(rows):
             if not (cell := row.cell(k).removesuffix(unit).rstrip()) or cell.lower() in GAPS:
                 continue
-            is_other = not sure and OTHER_MARK[usual] in cell
-            values[i] = number(
-                cell, OTHER_MARK[usual] if is_other and usual not in marks(cell) else usual
-            )
+            is_other = not sure and OTHER_MARK[usual] in cell  # the first rows showed no mark
+            values[i] = number(cell, marks(cell)[:1] or usual if is_other else usual)
             if math.isnan(values[i]) and not re.match(r"[^\w#]*\d", cell):
                 self.words.add((row.line, cell))
-            elif math.isnan(values[i]) or (is_other and marks(cell) == ".,"):
+            elif not self.faults[k] and (math.isnan(values[i]) or (is_other and marks(cell)[1:])):
                 cause = "is not a number like the others" if math.isnan(values[i]) else _AMBIGUOUS
-                self.faults[k] = (
-                    self.faults[k] or f'has "{cell:.40}" on line {row.line}, which {cause}'
-                )
+                self.faults[k] = f'has "{cell:.40}" on line {row.line}, which {cause}'
         return values
 
     def results(self) -> list[Floats | str]:
         """Settle the doubtful rows, now that all rows are known, and give each column."""
-        if len(self.short) <= max(
-            2, self.count // 100
-        ):  # or else the logger omits empty last cells
+        if len(self.short) <= max(2, self.count // 100):  # or the logger omits empty last cells
             self.misfits |= self.short
         elif self.table.block.separator == " ":
             raise InputError(
@@ -171,9 +161,8 @@ class _Body:
             doubt = "has more names than cells; the names were matched from the left"
             warnings.warn(f"{self.source} {doubt}", InputWarning, stacklevel=2)
         is_double_spaced = all(row in self.blank for row in range(1, end, 2))
-        found = {}
-        for k, parts in self.parts.items():
-            values = np.concatenate(parts)[:end]
+        found = {k: np.concatenate(parts)[:end] for k, parts in self.parts.items()}
+        for k, values in found.items():
             values[[*self.misfits, *np.flatnonzero(np.isinf(values))]] = np.nan
             values = values[::2] if is_double_spaced else values
             found[k] = from_the_start(values) if k in self.table.clocks else values
@@ -182,10 +171,8 @@ class _Body:
     def _warn(self, lines: list[Line], fault: str) -> None:
         if lines:
             (first, text), *rest = sorted(lines)
-            numbers = ", ".join(str(line) for line, _ in rest[:_MOST_NAMED])
-            more = f" and {len(rest) - _MOST_NAMED:,} more" if rest[_MOST_NAMED:] else ""
-            others = (
-                f"; so {'are lines' if rest[1:] else 'is line'} {numbers}{more}" if rest else ""
-            )
-            message = f'{self.source}: line {first}, "{text:.60}", {fault}{others}'
+            others = [f"line {line}" for line, _ in rest[:_MOST_NAMED]]
+            others += [f"{len(rest) - _MOST_NAMED:,} more"] if rest[_MOST_NAMED:] else []
+            likewise = f"; likewise {', '.join(others)}" if others else ""
+            message = f'{self.source}: line {first}, "{text:.60}", {fault}{likewise}'
             warnings.warn(message, InputWarning, stacklevel=2)

@@ -1,0 +1,36 @@
+"""Clock text, such as ``10:00:02.5`` or an ISO stamp, as seconds."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from drivermodel.base.arrays import Floats
+
+#: Hours if any, minutes, seconds, and AM or PM. An apostrophe may stand for the decimal point.
+CLOCK = r"(?:^|[\sT_])(?:(\d+):)?(\d\d?):(\d\d(?:[.,']\d+)?) ?([AP]M)?(?:[^\d:]|$)"
+_DAY = 86_400
+
+
+def clock_seconds(cells: Any) -> Floats:
+    """Clock text in seconds. Only an ISO date counts, since 01/02 can be read in two ways."""
+    import polars as pl
+
+    texts = pl.Series(cells, dtype=pl.String)
+    if iso := re.fullmatch(r"[\d-]{10}([ T])[\d:]{8}\.((?:\d{3}){1,3})(Z?)", str(texts.first())):
+        form = f"%Y-%m-%d{iso[1]}%H:%M:%S.%{len(iso[2])}f{iso[3]}"  # ten times as quick as below
+        if not (stamps := texts.str.to_datetime(form, strict=False, cache=False)).has_nulls():
+            return stamps.dt.epoch("us").to_numpy() / 1e6
+    *digits, half = texts.str.extract_groups(CLOCK).struct.unnest()
+    h, m, s = (it.str.replace("[,']", ".").cast(float, strict=False) for it in digits)
+    h = (h % 12 + 12 * (half == "PM").cast(float)).fill_null(h).fill_null(0)
+    dates = texts.str.extract(r"\d{4}-\d\d-\d\d", 0).str.to_date("%F", strict=False)
+    return (dates.cast(pl.Int64).fill_null(0) * _DAY + 3600 * h + 60 * m + s).to_numpy()
+
+
+def from_the_start(clock: Floats) -> Floats:
+    """A clock's seconds since its first reading. A time of day may pass midnight."""
+    times, read = clock.copy(), np.isfinite(clock)
+    if read.any() and clock[read].max() <= _DAY:
+        times[read] += _DAY * np.cumsum(np.diff(clock[read], prepend=0) < -_DAY / 2)
+    return (times - times[read][:1].sum()).round(6)
