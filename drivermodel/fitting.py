@@ -3,9 +3,9 @@
 import csv
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, csv_text, write_files
@@ -114,13 +114,12 @@ def remarks(model: Mapping | RuleBase, settings: Settings) -> list[str]:
     return [f"{model.caution}; {advice}", *kept] if model.caution else kept
 
 
-def runs_of(model: Mapping | RuleBase) -> list[tuple[Mapping, Run]]:
+def nets_of(model: Mapping | RuleBase) -> list[tuple[Mapping, Run]]:
     """Each net of a fresh fit, with its history."""
-    nets = [net for net in getattr(model, "nets", [model]) if isinstance(net, Mapping)]
-    runs = [(net, net.run) for net in nets if net.run]
-    if len(runs) < len(nets):
+    nets: Any = model.nets if isinstance(model, RuleBase) else [model]
+    if not all(net.run for net in nets):
         raise InputError("a loaded model has no history to write; use its save method")
-    return runs
+    return [(net, net.run) for net in nets]
 
 
 def file_names() -> list[str]:
@@ -140,41 +139,46 @@ def save_fit(
     """
     from drivermodel import plots
 
-    runs, is_rules = runs_of(mapping), isinstance(mapping, RuleBase)
-    nets = [net for net, _ in runs]
-    outputs = [output.name for output in mapping.outputs] if is_rules else []
-    panels: dict[str, tuple[Any, Sequence[Any], float]] = {
-        "error": (plots.error, nets, 3.6),
-        "mapping": (plots.mapping, nets, 4.6),
-        "surface": (
-            lambda name, ax: plots.surface(cast(RuleBase, mapping), ax, name),
-            outputs,
-            4.2,
-        ),
-    }
     earlier = file_names() if Path(folder, "model.json").exists() else []
-    contents: dict[str, str | bytes | None] = dict.fromkeys(earlier)  # or they would be stale
-    contents |= {"model.json": mapping.to_json(), "history.csv": _history_csv(runs, is_rules)}
+    contents: dict[str, str | bytes | None] = dict.fromkeys(earlier)  # gone unless written anew
+    contents |= {"model.json": mapping.to_json(), "history.csv": _history_csv(mapping)}
     with plots.style(lang):
-        for name, (draw, subjects, height) in panels.items():
-            if not (shown := subjects[:_MOST_PANELS]):
-                continue
-            figure = plots.figure(height=height * len(shown))
-            for subject, ax in zip(shown, plots.panels(figure, len(shown), 1), strict=True):
-                draw(subject, ax)
-                if is_rules and name == "error":
-                    ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(subject.name)}")
+        for name, figure in _figures(mapping).items():
             for form in dict.fromkeys([format, *plots.FORMATS]):
                 if form == format or Path(folder, f"{name}.{form}").exists():
                     contents[f"{name}.{form}"] = plots.render(figure, form)
     return write_files(folder, contents)
 
 
-def _history_csv(runs: list[tuple[Mapping, Run]], named: bool) -> str:
+def _figures(model: Mapping | RuleBase) -> dict[str, Any]:
+    """By their files' names, with a panel for each net or output."""
+    from drivermodel import plots
+
+    figures = {}
+
+    def panels(name: str, height: float, subjects: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+        if shown := subjects[:_MOST_PANELS]:
+            figures[name] = plots.figure(height=height * len(shown))
+            yield from zip(shown, plots.panels(figures[name], len(shown), 1), strict=True)
+
+    for (net, _), ax in panels("mapping", 4.6, nets_of(model)):
+        plots.mapping(net, ax)
+    for (net, run), ax in panels("error", 3.6, nets_of(model)):
+        plots.error(run, ax)
+        if net is not model:
+            ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(net.name)}")
+    if isinstance(model, RuleBase):
+        for output, ax in panels("surface", 4.2, model.outputs):
+            plots.surface(model, ax, output.name)
+    return figures
+
+
+def _history_csv(model: Mapping | RuleBase) -> str:
     """A row for each epoch. For a rule base, each row ends with the name of its input."""
+    named = isinstance(model, RuleBase)
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(["epoch", "error", "gradient", "rate"] + ["input"] * named)
-    for net, run in runs:
+    for net, run in nets_of(model):
         curves = run.errors.tolist(), run.gradients.tolist(), run.rates.tolist()
         names = [[csv_text(net.name)] * len(run.errors)] * named
         writer.writerows(zip(range(len(run.errors)), *curves, *names, strict=True))

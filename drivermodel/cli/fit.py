@@ -68,7 +68,7 @@ def fit(
 ) -> None:
     """Train a net on a variable, or on each input of a rule base, and prove its error."""
     from drivermodel import fitting
-    from drivermodel.mapping.plan import NAMED_DEFAULTS, REFINED_DEFAULTS
+    from drivermodel.mapping.plan import defaults_for
 
     earlier = dm.load(start) if start else None
     if variable and variable.isdecimal() and not Path(variable).exists():
@@ -90,9 +90,7 @@ def fit(
     )
     require_writable(out or Path(), fitting.file_names() if out else ())
 
-    most: Any = (
-        settings.epochs or (NAMED_DEFAULTS if settings.trainer else REFINED_DEFAULTS)["epochs"]
-    )
+    most = settings.epochs or defaults_for(settings)["epochs"]
     with progress_bar("training") as show:
         try:
             model = fitting.fit_model(
@@ -103,7 +101,7 @@ def fit(
                 raise KeyboardInterrupt from None
             model = interruption.mapping
 
-    runs, home = fitting.runs_of(model), out or unused_path("fit")
+    runs, home = fitting.nets_of(model), out or unused_path("fit")
     limit = tolerance or (None if settings.trainer else USABLE_ERROR)
     try:
         failure = next(filter(None, (_failure(net, run, limit) for net, run in runs)), None)
@@ -118,7 +116,7 @@ def fit(
     for remark in fitting.remarks(model, settings):
         warn(remark) if as_json else print(f"warning: {in_options(remark)}")
     if as_json:
-        print_json(_figures(model, runs, seed) | {"files": [str(path) for path in files]})
+        print_json(_summary(model, runs, seed) | {"files": [str(path) for path in files]})
     else:
         print_facts(model.facts() | {"wrote": ", ".join(map(str, files))})
     if failure == "missed":
@@ -179,7 +177,7 @@ def _folder(home: Path, failure: str | None) -> Path:
     return unused_path(str(home / failure)) if failure and (home / "model.json").exists() else home
 
 
-def _figures(
+def _summary(
     model: "Mapping | RuleBase", runs: "list[tuple[Mapping, Run]]", seed: int
 ) -> dict[str, Any]:
     """The summary for ``--json``."""

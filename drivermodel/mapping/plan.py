@@ -24,13 +24,17 @@ from drivermodel.neural.training import Progress, train
 MAX_TARGETS = 100_000_000
 #: The most terms and first-layer neurons of a net that is solved.
 MAX_SOLVED_TERMS, MAX_SOLVED_NEURONS = 100, 8000
-#: The refined fit's default tolerance, which is the tightest that the paper's net surely meets.
-TOLERANCE = 0.001
-NAMED_DEFAULTS: dict[str, Any] = {"init": "nguyen-widrow", "epochs": 1000, "goal": 1e-5}
-REFINED_DEFAULTS = {"trainer": Geodesic(), "init": CORNERS, "epochs": 5000, "tolerance": TOLERANCE}
+_PAPERS_BEST = 0.001  # the tightest tolerance that the paper's net surely meets
 _ROOMY = 0.55  # ladders are the better start if a net has this share of the neurons they need
 #: Independent random streams of one seed, beside the one that draws the first weights.
 NOISE, STARTS, SPLIT = 1, 2, 3
+
+
+def defaults_for(settings: Settings) -> dict[str, Any]:
+    """The defaults of this kind of fit, apart from the net's shape."""
+    if settings.trainer is None:
+        return {"trainer": Geodesic(), "init": CORNERS, "epochs": 5000, "tolerance": 0.001}
+    return {"init": "nguyen-widrow", "samples": 101, "epochs": 1000, "goal": 1e-5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +74,7 @@ class Plan:
             )
         if start is not None:
             settings = replace(settings, **_shape_of(start, settings))
-        defaults = NAMED_DEFAULTS | {"samples": 101} if settings.trainer else REFINED_DEFAULTS
-        plan = cls._filled(settings, defaults | {"hidden": default_hidden(variable)})
+        plan = cls._filled(settings, hidden=default_hidden(variable))
         if plan.refined and plan.init == CORNERS and suit_ladders(plan.transfers):
             plan = plan._on_ladders(settings, variable, may_widen)
         return plan._checked(1, terms)
@@ -81,11 +84,12 @@ class Plan:
         """The plan for a user's own samples, with that many columns."""
         if settings.trainer is None or settings.init == CORNERS:
             raise InputError(f'the refined fit and "{CORNERS}" need a variable, not x and t')
-        return cls._filled(settings, NAMED_DEFAULTS | {"hidden": (10,)})._checked(inputs, outputs)
+        return cls._filled(settings, hidden=(10,), samples=0)._checked(inputs, outputs)
 
     @classmethod
-    def _filled(cls, settings: Settings, defaults: dict[str, Any]) -> Self:
-        chosen = defaults | {name: x for name, x in vars(settings).items() if x is not None}
+    def _filled(cls, settings: Settings, **defaults: Any) -> Self:
+        asked = {name: value for name, value in vars(settings).items() if value is not None}
+        chosen = defaults_for(settings) | defaults | asked
         chosen.setdefault("transfers", ("tansig",) * len(chosen["hidden"]) + ("purelin",))
         return cls(refined=settings.trainer is None, **chosen)
 
@@ -93,7 +97,7 @@ class Plan:
         """This plan with a net that is solved, unless its shape is too tight for that."""
         terms, plan = len(variable.terms), self
         if asked.hidden is None:
-            if is_the_papers(variable) and self.aim >= TOLERANCE and len(self.transfers) == 3:
+            if is_the_papers(variable) and self.aim >= _PAPERS_BEST and len(self.transfers) == 3:
                 return self
             if terms > MAX_SOLVED_TERMS:
                 raise InputError(
