@@ -11,7 +11,7 @@ import pytest
 import drivermodel as dm
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page):
@@ -38,6 +38,15 @@ def test_examples_run_as_written(page, cli):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_tutorial_runs_in_a_real_kernel(tmp_path):
+    nbclient, nbformat = map(pytest.importorskip, ("nbclient", "nbformat"))
+    notebook = nbformat.read(ROOT / "examples" / "tutorial.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=600)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        shown = [kind for output in cell.outputs for kind in output.get("data", ())]
+        assert shown.count("image/png") == cell.source.count("dm.plots."), cell.source
 
 
 def test_the_reference_names_everything_public():
