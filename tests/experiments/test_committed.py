@@ -1,4 +1,4 @@
-"""The committed numbers belong to today's scripts, and the docs quote them."""
+"""The committed numbers come from full runs, and the docs quote them."""
 
 import pandas as pd
 import pytest
@@ -25,6 +25,7 @@ def work(tmp_path_factory):
     return tmp_path_factory.mktemp("studies")
 
 
+@pytest.mark.filterwarnings("ignore:the net .* is unreliable")
 @pytest.mark.parametrize("script", select(["paper", "lectures"]), ids=str)
 def test_a_quick_run_gives_the_committed_tables_and_figures(script, work, tmp_path):
     if script.name == "digits":
