@@ -9,6 +9,7 @@ from drivermodel.base.arrays import Floats
 
 #: Hours if any, minutes, seconds, and AM or PM. An apostrophe may stand for the decimal point.
 CLOCK = r"(?:^|[\sT_])(?:(\d+):)?(\d\d?):(\d\d(?:[.,']\d+)?) ?([AP]M)?(?:[^\d:]|$)"
+_EVEN = re.compile(r"(?:\d{4}-\d\d-\d\d([ T]))?\d\d:\d\d:\d\d(?:([.,'])((?:\d{3}){1,3}))?(Z?)$")
 _DAY = 86_400
 
 
@@ -17,15 +18,20 @@ def clock_seconds(cells: Any) -> Floats:
     import polars as pl
 
     texts = pl.Series(cells, dtype=pl.String)
-    if iso := re.fullmatch(r"[\d-]{10}([ T])[\d:]{8}\.((?:\d{3}){1,3})(Z?)", str(texts.first())):
-        form = f"%Y-%m-%d{iso[1]}%H:%M:%S.%{len(iso[2])}f{iso[3]}"  # ten times as quick as below
-        if not (stamps := texts.str.to_datetime(form, strict=False, cache=False)).has_nulls():
+    if even := _EVEN.search(str(texts.first())):  # several times as quick as the general way below
+        fraction = f"{even[2]}%{len(even[3])}f" if even[2] else ""
+        form = f"%Y-%m-%d{even[1] or 'T'}%H:%M:%S{fraction}{even[4]}"
+        stamps = texts.str.slice(even.start()) if even.start() else texts
+        stamps = stamps if even[1] else "1970-01-01T" + stamps
+        stamps = stamps.str.to_datetime(form, strict=False, time_unit="us", cache=False)
+        if not stamps.has_nulls():
             return stamps.dt.epoch("us").to_numpy() / 1e6
     *digits, half = texts.str.extract_groups(CLOCK).struct.unnest()
     h, m, s = (it.str.replace("[,']", ".").cast(float, strict=False) for it in digits)
     h = (h % 12 + 12 * (half == "PM").cast(float)).fill_null(h).fill_null(0)
     dates = texts.str.extract(r"\d{4}-\d\d-\d\d", 0).str.to_date("%F", strict=False)
-    return (dates.cast(pl.Int64).fill_null(0) * _DAY + 3600 * h + 60 * m + s).to_numpy()
+    days = dates.cast(pl.Int64) if dates.count() else 0
+    return (days * _DAY + 3600 * h + 60 * m + s).to_numpy()
 
 
 def from_the_start(clock: Floats) -> Floats:

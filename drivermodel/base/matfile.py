@@ -63,6 +63,8 @@ def vectors(part: Vector, *, sort: bool) -> Iterator[Vector]:
             is_tall = value.shape[0] >= value.shape[1]  # samples run along the longer side
             index = "(:,%d)" if is_tall else "(%d,:)"
             yield from _of_items(part, list(value.T if is_tall else value), index, sort)
+    elif isinstance(value, list) and all(isinstance(item, int | float) for item in value):
+        yield from vectors(part._replace(values=np.array(value)), sort=sort)  # a struct a sample
     elif isinstance(value, list):  # a cell array, or one field of a struct array
         yield from _of_items(part, value, "{%d}", sort)
     elif isinstance(value, dict) and not {"MCOS", b"MCOS"} & set(map(_text, value.values())):
@@ -71,10 +73,8 @@ def vectors(part: Vector, *, sort: bool) -> Iterator[Vector]:
         label, unit = _field(value, "labels?|names?"), _field(value, "units?")
         for key in sorted(value) if sort else value:
             inner = Vector(value[key], f"{path}.{key}".lstrip("."), timed_by=timed_by)
-            if re.fullmatch("(?i)data|values?", key):
-                inner = inner._replace(
-                    path=path if unit and path else inner.path, label=label, unit=unit
-                )
+            if path and re.fullmatch("(?i)data|values?", key):
+                inner = inner._replace(path=path if unit else inner.path, label=label, unit=unit)
             yield from vectors(inner, sort=sort)
 
 

@@ -47,6 +47,11 @@ class Columns:
             return not row.numbers
         return not (self._may_start_with_gear and row.numbers and is_in_place)  # "N" is no time
 
+    def may_be_setting(self, row: Row) -> bool:
+        """Whether a row that fits may yet be a title, as "Rate,100" is. A gear would recur."""
+        is_rare_word = row.kinds[0] is Kind.WORD and self._firsts.count(row.cells[0]) < 2
+        return len(row.cells) < self.needed or (is_rare_word and self.kinds[0] is not Kind.WORD)
+
     def is_heading(self, row: Row) -> bool:
         """Whether a row could name the columns."""
         words = {row.cells[k] for k in row.filled if row.kinds[k] is Kind.WORD}
@@ -89,18 +94,12 @@ def find_block(rows: list[Row], separator: str) -> Block | None:
     names = _line_of_names(telling[: telling.index(run[0])], columns)
     # In a lone column, "" is a gap.
     data = [row for row in rows if row.line > names and (columns.fits(row) or row.text == '""')]
-    if not names:  # then a first row such as "Rate,100" is a setting, and not one in gear N
-        data = list(itertools.dropwhile(lambda row: not _is_surely_data(row, columns), data))
+    data = data if names else list(itertools.dropwhile(columns.may_be_setting, data))
     data = data[1:] if _numbers_the_columns(data, has_names=names > 0) else data
     numeric = [row for row in data if row.numbers]
     if not numeric or not columns.needed:
         return None
     return Block(separator, columns, rows[: rows.index(data[0])], numeric, data[0].line)
-
-
-def _is_surely_data(row: Row, columns: Columns) -> bool:
-    is_setting = row.kinds[0] is Kind.WORD and columns.kind(0) is not Kind.WORD
-    return len(row.cells) >= columns.needed and not is_setting
 
 
 def _line_of_names(above: list[Row], columns: Columns) -> int:

@@ -17,7 +17,9 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
 
     block, separator = table.block, table.block.separator
     # Where a quote did matter, the row is left with the wrong number of cells, and is noticed.
-    piece = piece.replace(b'"', b"")
+    size, piece = len(piece), piece.replace(b'"', b"")
+    if (size - len(piece)) % 2 or not piece.endswith(b"\n"):
+        return None
     if table.decimal == ",":
         piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
     if separator == " ":  # keep only the last blank of each run between two cells
@@ -25,7 +27,7 @@ def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | 
         is_needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
         piece = text[is_needed].tobytes().replace(b"\n ", b"\n")[1:]
     cells = piece.count(separator.encode(), 0, piece.find(b"\n")) + 1
-    if cells < block.columns.needed or not piece.endswith(b"\n"):
+    if cells < block.columns.needed:
         return None
     lead = next(k for k, kind in enumerate(block.columns.kinds) if kind is not Kind.EMPTY)
     types: list[Any] = [pl.String] * max(cells, table.used + 1)

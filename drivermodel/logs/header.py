@@ -8,7 +8,7 @@ import itertools
 import re
 from collections.abc import Container
 
-from drivermodel.base.labels import BRACKETS, name_and_unit
+from drivermodel.base.labels import BRACKETS, TIME_NAME, name_and_unit
 from drivermodel.base.units import known
 from drivermodel.logs.block import Block
 from drivermodel.logs.cells import Kind, Row, kind, split
@@ -51,15 +51,16 @@ def read_header(block: Block) -> tuple[list[Channel], list[Row]]:
     while len(channels) > block.columns.needed and not channels[-1].label:
         channels.pop()
     # Where the row of names is titled "Name", those below it may be "Rate" and "Offset".
-    is_last = place and not _ROW_TITLE.fullmatch(names[0])
-    below = near[near.index(list(found)[place - 1]) + 1 :] if is_last else []
+    named = [row for row in found if found[row] == names and not _ROW_TITLE.fullmatch(names[0])]
+    below = near[near.index(named[0]) + 1 :] if named else []
     return channels, [row for row in below if found.get(row) is not units and _is_stray(row, found)]
 
 
 def _is_stray(row: Row, headings: Container[Row]) -> bool:
     is_rule_or_marker = row.is_comment or re.fullmatch(r"[\W_]*|\[[^][]*\]", row.text)
-    has_a_value = row.numbers > 0 and Kind.WORD in row.kinds
-    return not is_rule_or_marker and (row not in headings or has_a_value)
+    is_a_fault = len({*row.cells}) == 1 < len(row.cells) and not known(row.cells[0])  # ERR,ERR
+    has_values = row.numbers > 0 and row.cells[0] != ""  # but ",1,2" numbers the columns
+    return not is_rule_or_marker and (row not in headings or is_a_fault or has_values)
 
 
 def _section(block: Block, title: str) -> Cells:
@@ -115,11 +116,13 @@ def _words(cells: Cells) -> Cells:
 
 def _merit(headings: list[Cells], place: int, width: int) -> tuple[int, ...]:
     """Names are words that differ from their neighbours, more often than titles and types do."""
-    words, is_units = _words(headings[place][:width]), _states_units(headings[place])
+    cells = headings[place]
+    words, is_units = _words(cells[:width]), _states_units(cells)
+    variety = len(list(itertools.groupby(words))), len(set(words)), not any(cells[width:])
     is_over_units = place > 0 and any(map(_states_units, headings[place + 1 : place + 2]))
-    variety = len(list(itertools.groupby(words))), len(set(words)), not any(headings[place][width:])
-    order = -place if is_over_units or is_units else place  # of equals: over units, or the lowest
-    return bool(words) and not is_units, *variety, is_over_units, order
+    is_usual = is_over_units or (place > 0 and bool(TIME_NAME.fullmatch(cells[0])))
+    order = -place if is_usual or is_units else place  # the first usual one, or else the lowest
+    return bool(words) and not is_units, *variety, is_over_units, is_usual, order
 
 
 def _units_beside(headings: list[Cells], names: int) -> Cells:

@@ -83,8 +83,8 @@ def find_table(source: str, start: bytes, encoding: str, separators: str) -> Tab
         raise InputError(f"{source} has quotes around whole rows; remove the quotes")
     if not best:
         raise InputError(
-            f"{source} has no rows of numbers in its first 4 MB, "
-            "separated by commas, semicolons, tabs, bars or spaces"
+            f"{source} has no rows of numbers, separated by commas, semicolons, tabs, bars or "
+            "spaces; they must begin within its first 4 MB"
         )
     if doubt := _doubt(best):
         raise InputError(f"{source} {doubt}")
@@ -112,8 +112,8 @@ def _doubt(table: Table) -> str | None:
             f'is ambiguous: "{texts[0]:.60}" has what may be two columns, or one number with a '
             "decimal comma; put a name above each column, or save it with semicolons"
         )
-    for k, name in enumerate(names if "value" in names else []):
-        if re.match("signal|channel|param|variable|pid|name", name) and len({*table.cells(k)}) > 1:
+    for k, name in enumerate(names if {"value", "val"} & {*names} else []):
+        if re.match("signal|channel|param|topic|pid|name", name) and len({*table.cells(k)}) > 1:
             return f'has a row for each value of each "{name}"; pivot it, to give each a column'
     if not names and table.width >= max(10, 2 * len(texts)):
         cells = [[row.cell(k) for k in range(1, table.width)] for row in table.block.rows]

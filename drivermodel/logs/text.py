@@ -43,7 +43,7 @@ def open_text(source: str, stream: BinaryIO, encoding: str, separators: str = SE
             stream.readline()
         body = _Body(source, table, columns)
         for piece in pieces(stream, _PIECE):
-            body.add(piece if piece.isascii() else piece.decode(encoding, "replace").encode())
+            body.add(piece if encoding == "utf-8" else piece.decode(encoding, "replace").encode())
         return body.results()
 
     return Log(with_clocks(table.channels), read)
@@ -74,7 +74,7 @@ class _Body:
                 self.add(smaller, may_split=False)
             return
         else:
-            text = piece.decode().rstrip("\0\x1a")  # left by a logger that lost power, and by DOS
+            text = piece.decode(errors="replace").rstrip("\0\x1a")  # left by lost power, and DOS
             rows = rows_of(text, self.table.block.separator, self.line)
             kept = [row for row in map(self._judged, rows) if row]
             part = [self._numbers(k, kept) for k in self.parts]

@@ -1,4 +1,4 @@
-"""Reading one column of a log, against ``pandas.read_csv`` with ``usecols``."""
+"""Reading one column of a log with its times, against ``pandas.read_csv`` of that column."""
 
 import math
 import tempfile
@@ -39,4 +39,4 @@ def _compare(rows: int, separator: str, decimal: str) -> Result:
         np.testing.assert_allclose(dm.read_log(path, "yaw rate").values, in_pandas().iloc[:, 0])
         ours, theirs = race(lambda: dm.read_log(path, "yaw rate"), in_pandas)
     work = f"read_log, {rows:,} rows" + (", decimal comma" if decimal == "," else "")
-    return Result(work, ours, "pandas", theirs, target=1 / 1.5 if rows == 1_000_000 else math.nan)
+    return Result(work, ours, "pandas", theirs, target=1 if rows == 1_000_000 else math.nan)
