@@ -35,9 +35,12 @@ def draws(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def styled(**options: Any) -> None:
+        given = {name: x for name in look if (x := options.pop(name)) != look[name].default}
+        if not given and options["format"] == "png":
+            return command(**options)  # Matplotlib is slow to load, and may not be needed
         require_choice("figure format", options["format"], dm.plots.FORMATS)
-        with dm.plots.style(**{name: options.pop(name) for name in look}):
-            command(**options)
+        with dm.plots.style(**given):
+            return command(**options)
 
     vars(styled)["__signature__"] = inspect.Signature([*own.values(), *look.values()])
     styled.__annotations__ = command.__annotations__ | _look.__annotations__

@@ -202,6 +202,10 @@ class Drawing(Figure):
         self.set_layout_engine(Layout())
         self.look = current_look()
 
+    def add_subplot(self, *args: Any, **options: Any) -> Any:
+        with current_look(self).applied():
+            return super().add_subplot(*args, **options)
+
     def draw(self, renderer: Any) -> None:
         with current_look(self).applied():
             if current_look().grey:
