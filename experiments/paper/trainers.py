@@ -37,7 +37,7 @@ def _seconds_an_epoch(trainer: str, job: Job) -> float:
         )
         assert fit.run
         costs.append((time.thread_time() - started) / fit.run.epochs)
-    return min(costs)
+    return float(min(costs))
 
 
 def draw(numbers: Numbers) -> Figures:
