@@ -5,7 +5,10 @@ import drivermodel as dm
 
 pytest.importorskip("sklearn")
 
+from sklearn.datasets import load_wine, make_friedman1
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import ShuffleSplit, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from drivermodel.sklearn import Regressor
@@ -55,9 +58,37 @@ def test_the_default_is_nearer_the_truth_than_its_noisy_samples(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_with_more_weights_than_samples_trainbr_overfits_less_than_lm(seed):
-    bayesian, plain = (error_on_a_noisy_sine(seed, hidden=20, trainer=t) for t in ("trainbr", "lm"))
-    assert bayesian < plain
+def test_so_it_is_with_more_weights_than_samples(seed):
+    assert error_on_a_noisy_sine(seed, hidden=20) < 0.1
+
+
+def noisy_line(rows, columns):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, columns))
+    return x, x @ rng.normal(size=columns) + rng.normal(0, 0.7 * columns**0.5, rows)
+
+
+def median_score(model, x, y):
+    return np.median(
+        cross_val_score(model, x, y, cv=ShuffleSplit(3, test_size=0.25, random_state=0))
+    )
+
+
+WINE = load_wine().data
+
+
+@pytest.mark.parametrize(
+    "table", [(WINE[:, 1:], WINE[:, 0]), noisy_line(60, 5), noisy_line(200, 20)]
+)
+def test_small_noisy_tables_are_not_memorised(table):
+    assert median_score(Regressor(), *table) > median_score(LinearRegression(), *table) - 0.1
+
+
+def test_a_curved_law_is_still_found_under_noise():
+    (x, y), unseen = (make_friedman1(n, noise=1, random_state=n) for n in (200, 2000))
+    model = Regressor().fit(x, y)
+    assert model.score(*unseen) > 0.88
+    assert 11 < model.run_.gamma < len(model.network_.weights)
 
 
 def test_constant_columns_neither_disturb_nor_drift():

@@ -127,4 +127,5 @@ def _curves(one: Quantity, shape: str, centres: Floats, widths: Floats) -> Varia
     ]
     names = default_names(len(centres), one.low, one.high)
     terms = map(Term, names, [shape] * len(names), parameters)
-    return Variable(one.name, one.low, one.high, terms, one.unit)
+    # Beyond the range a Gaussian would round to 0. A bell does not, so it goes on, as in MATLAB.
+    return Variable(one.name, one.low, one.high, terms, one.unit, clamp=shape == "gaussmf")

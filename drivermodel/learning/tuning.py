@@ -75,7 +75,8 @@ class Tuner:
             matrix, slope = self._normal_equations(rules, moves, penalties)
             free = np.where(slope > 0, moves < _GROW, moves > _SHRINK)  # not pressing on a limit
             while damping < _STUCK:
-                change = ridge(matrix * np.outer(free, free), slope * free, damping * cost)
+                damped = matrix * np.outer(free, free) + damping * cost * np.eye(len(moves))
+                change = np.linalg.lstsq(damped, slope * free)[0]
                 trial = np.clip(moves + change, _SHRINK, _GROW)
                 rules, new_cost = self._fit(trial, self._few, penalties)
                 if new_cost < cost:

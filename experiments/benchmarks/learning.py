@@ -37,7 +37,9 @@ def measure(tables: Path | None = None) -> Iterator[Result]:
         if tables is not None:
             drive = _read(tables / "revs_250lm.csv")
             yield _against_anfis(drive)
-            yield Result("sideslip, held-out RMSE", _error(drive, *SIDESLIP), target=0.35, unit="deg")
+            yield Result(
+                "sideslip, held-out RMSE", _error(drive, *SIDESLIP), target=0.35, unit="deg"
+            )
             yield _worst_quarter(drive)
             yield from _mackey_glass(_read(tables / "mackey_glass_jang.csv"))
             yield _first_epochs(_read(tables / "auto_mpg.csv"))
