@@ -8,6 +8,7 @@ keyed on those sources.
 
 import contextlib
 import functools
+import gc
 import hashlib
 import logging
 import multiprocessing
@@ -30,13 +31,33 @@ _SHARED = ("kernel.py", "lanes.py", "exponential.py")
 _OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False, "nogil": True}
 
 
-_COMPILING = event.TimingListener()
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Times numba's work. Collecting garbage would take a tenth of it, so that waits."""
+
+    seconds = 0.0
+    _depth = 0
+
+    def on_start(self, _: Any) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._started, self._was_collecting = time.perf_counter(), gc.isenabled()
+            gc.disable()
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            self.seconds += time.perf_counter() - self._started
+            if self._was_collecting:
+                gc.enable()
+
+
+_COMPILING = _Compiling()
 event.register("numba:compiler_lock", _COMPILING)
 
 
 def clock() -> float:
     """Seconds on a clock that stands still while kernels are compiled or loaded."""
-    return time.perf_counter() - (float(_COMPILING.duration) if _COMPILING.done else 0.0)
+    return time.perf_counter() - _COMPILING.seconds
 
 
 def kernel(function: F) -> F:

@@ -98,8 +98,9 @@ TRANSFERS = {
         corners=(-1.0, 1.0),
     ),
 }
-# Kernels know a function by its place in TRANSFERS. One that they have no formula for gives NaN.
+# Kernels know a function by its place in TRANSFERS. A ramp is z, held within its limits.
 PURELIN, TANSIG, LOGSIG, POSLIN, SATLIN, SATLINS = range(len(TRANSFERS))
+_LIMITS = tuple(transfer.limits for transfer in TRANSFERS.values())
 
 
 @subkernel
@@ -107,6 +108,7 @@ def activate(transfer: int, rows: Floats, width: int) -> None:
     """Replace net inputs by outputs. Columns past ``width`` may be changed too."""
     if transfer == PURELIN:
         return
+    is_ramp, (low, high) = POSLIN <= transfer <= SATLINS, _LIMITS[transfer]
     for i in range(len(rows)):
         for n in range(0, width, LONG):
             z = load(rows, i, n, LONG)
@@ -114,14 +116,10 @@ def activate(transfer: int, rows: Floats, width: int) -> None:
                 a = tanh(z)
             elif transfer == LOGSIG:
                 a = logistic(z)
-            elif transfer == POSLIN:
-                a = if_less(z, 0.0, 0.0, z)
-            elif transfer == SATLIN:
-                a = if_less(z, 0.0, 0.0, if_less(1.0, z, 1.0, z))
-            elif transfer == SATLINS:
-                a = if_less(z, -1.0, -1.0, if_less(1.0, z, 1.0, z))
+            elif is_ramp:
+                a = if_less(z, low, low, if_less(high, z, high, z))
             else:
-                a = z * math.nan
+                raise NotImplementedError("this transfer function has no formula here")
             store(rows, i, n, a)
 
 
@@ -130,6 +128,7 @@ def scale_by_slope(transfer: int, outputs: Floats, deltas: Floats, width: int) -
     """Turn derivatives by the outputs into derivatives by the net inputs."""
     if transfer == PURELIN:
         return
+    is_ramp, (low, high) = POSLIN <= transfer <= SATLINS, _LIMITS[transfer]
     for i in range(len(deltas)):
         for n in range(0, width, WIDE):
             a, delta = load(outputs, i, n, WIDE), load(deltas, i, n, WIDE)
@@ -137,12 +136,8 @@ def scale_by_slope(transfer: int, outputs: Floats, deltas: Floats, width: int) -
                 scaled = delta * (1.0 - a * a)
             elif transfer == LOGSIG:
                 scaled = delta * (a - a * a)
-            elif transfer == POSLIN:
-                scaled = if_less(0.0, a, delta, 0.0)
-            elif transfer == SATLIN:
-                scaled = if_less(0.0, a * (1.0 - a), delta, 0.0)
-            elif transfer == SATLINS:
-                scaled = if_less(a * a, 1.0, delta, 0.0)
+            elif is_ramp:
+                scaled = if_less(low, a, if_less(a, high, delta, 0.0), 0.0)
             else:
-                scaled = delta * math.nan
+                raise NotImplementedError("this transfer function has no slope here")
             store(deltas, i, n, scaled)

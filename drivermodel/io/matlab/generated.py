@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.errors import InputError
+from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.files import PathLike
 from drivermodel.base.text import read_text
 from drivermodel.io.matlab.parts import (
@@ -25,7 +25,7 @@ from drivermodel.io.matlab.parts import (
 from drivermodel.neural.network import Network
 from drivermodel.neural.transfer import TRANSFERS
 
-_MAX_MEGABYTES = 50
+_MAX_MEGABYTES, _MAX_STATEMENTS = 50, 1000
 _COMMENT = re.compile(r"^[ \t]*%\{[ \t]*$(?s:.*?)(?:^[ \t]*%\}[ \t]*$|\Z)|%.*|\.\.\..*\n", re.M)
 _STATEMENT = re.compile(r"(?:\[[^\[\]]*+\]|[^;\n])++")
 _STATED_INPUTS = re.compile(r"= (?:Qx(\d{1,6})|(\d{1,6})xQ) matrix, input")
@@ -69,6 +69,7 @@ class _Function:
                 "input matrix and one output matrix"
             )
         stated = _STATED_INPUTS.search(text)
+        require_count("the number of statements", len(body), 0, _MAX_STATEMENTS)
         self._input_count = int(stated[1] or stated[2]) if stated else None
         self._constants: dict[str, Floats] = {}
         self._signals = {names[2]: _Signal(0)}

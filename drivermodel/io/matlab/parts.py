@@ -63,6 +63,7 @@ def connected(layers: Sequence[Layer]) -> Network:
     return Network(blocks, transfers, cascade)
 
 
+@np.errstate(all="ignore")  # a weight that overflows is refused by Network
 def with_processing(network: Network, inputs: Sequence[Step], outputs: Sequence[Step]) -> Network:
     """The net that works in the data's own units. The steps nearest to it are folded in first."""
     for step in [*inputs, *outputs]:
