@@ -48,7 +48,9 @@ def _axes(program: Program, rows: int | None) -> list[Floats]:
     if len(inputs) not in _STEPS:
         raise InputError(f"a table has at most {len(_STEPS)} inputs, not {len(inputs)}")
     if not all(0 < one.high - one.low < math.inf for one in inputs):
-        raise InputError("this network has no range; give its table a low and a high for each input")
+        raise InputError(
+            "this network has no range; give its table a low and a high for each input"
+        )
     knots = [one.knots if isinstance(one, Variable) else ranges([one])[:, 0] for one in inputs]
     if rows is None:  # a whole number of steps for each gap, so that even terms give even steps
         steps = _STEPS[len(inputs)]
