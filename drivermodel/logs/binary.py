@@ -27,12 +27,12 @@ _MASTER_UNITS = {1: "s", 2: "rad", 3: "m", 4: "samples"}  # by MDF 4's kind of s
 
 
 @contextlib.contextmanager
-def _damage_reported(path: Path, kind: str) -> Iterator[None]:
+def _damage_reported(path: Path, kind: str, *panics: type[BaseException]) -> Iterator[None]:
     """On a damaged file these libraries raise whatever their parser ran into."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except Exception as error:
+    except (Exception, *panics) as error:
         raise InputError(f"{path} is damaged or cut off, or is not {kind}: {error}") from None
 
 
@@ -78,7 +78,7 @@ def open_parquet(path: Path) -> Log:
     """A Parquet table. Its dates and durations become seconds since the earliest."""
     import polars as pl
 
-    with _damage_reported(path, "a Parquet file"):
+    with _damage_reported(path, "a Parquet file", pl.exceptions.PanicException):
         table = pl.read_parquet(path, glob=False)
     named = [Channel.labelled(it.name, "s" * it.dtype.is_temporal()) for it in table]
 

@@ -63,9 +63,9 @@ class Columns:
             return False
         if row.kinds[0] is self.kind(0) and row.kinds[0] in (Kind.NUMBER, Kind.STAMP):
             return True
-        if row.numbers:
-            return Kind.WORD not in row.kinds or self.are_usual(row, row.filled[1:])
-        return self.are_usual(row, row.filled) and len(row.cells) >= self.needed
+        odd = sum(not self.are_usual(row, [k]) for k in row.filled[bool(row.numbers) :])
+        is_whole = not odd and len(row.cells) >= self.needed
+        return is_whole or odd < row.numbers or (row.numbers > 0 and Kind.WORD not in row.kinds)
 
 
 class Block(NamedTuple):

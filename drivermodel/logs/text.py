@@ -22,7 +22,7 @@ from drivermodel.logs.channels import RAW_CAN, Log, with_clocks
 from drivermodel.logs.table import SAMPLES, SEPARATORS, Table, decimal_mark, find_table
 
 _PIECE, _SMALL_PIECE = 1 << 23, 1 << 17  # bytes
-_FEW_BYTES = 1 << 15  # judging so few rows is quicker than loading polars
+_FEW_BYTES = 1 << 16  # judging so few rows is quicker than loading polars
 _MOST_NAMED = 30  # lines, in one warning
 # Vector's .asc, PEAK's .trc, candump, and a table of frames.
 _CAN = rb"base hex |;\$FILEVERSION|can\d +\w{3,8}(#| +\[)|(?i:\bid\b.*\b(dlc|len)\b.*\bd(ata|1))"
@@ -55,6 +55,7 @@ class _Body:
     def __init__(self, source: str, table: Table, columns: list[int]) -> None:
         self.source, self.table, self.columns = source, table, table.block.columns
         self.headings = {row.text for row in table.block.above if not self.columns.fits(row)}
+        self.headings -= {row.text for row in table.strays}
         self.faults = dict.fromkeys(columns, "")  # why a column has no values
         for k in set(columns) - set(table.clocks):
             if self.columns.kind(k) is not Kind.EMPTY and not any(map(marks, table.cells(k))):

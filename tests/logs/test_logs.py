@@ -102,6 +102,7 @@ def test_names_match_whatever_their_case_spacing_or_unit(log, column):
         (HEAD + '0,"1,234.5",1\n1,999.5,1\n', [1234.5, 999.5]),
         (HEAD + "0,1,2\n0.1,1,2\n0.2,1,2\n0.3,1,2\n", [1] * 4),
         pytest.param(HEAD + "1,False,2\n2,TRUE,2\n" * 4000, [0, 1] * 4000, id="true and false"),
+        ("who,t,yaw,gear\nAnn,0,1.5,N\n" + "Ann,1,2.5,2\n" * 3, [1.5, 2.5, 2.5, 2.5]),
         ("t;yaw\n0,1;1.5\n0,2;2.5\n", [1.5, 2.5]),
         (HEAD + "0,1,2\n0.1,1.5,2\n0.2,2,2\n1,3,2\n", [1, 1.5, 2, 3]),
         pytest.param("t\tyaw\n" + "1\t0\n" * 9000 + "2\t0,5\n", [0] * 9000 + [0.5], id="late mark"),
