@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.exports.parts import CLAMP, Memberships, Part, Terms, added_up
-from drivermodel.fuzzy.inference import FADE, OPERATORS
+from drivermodel.fuzzy.inference import FADE, OPERATORS, TIE
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.mapping.mapping import Mapping
 
@@ -37,7 +37,7 @@ class Inference(Part):
         sizes = abs(self.table.grid[0]) * (-1 if rules.defuzzifier == "lom" else 1)
         self.ranks = sizes.argsort(kind="stable").argsort()
         # Sums that differ by less than this share are equal on paper. A bisector's are longer.
-        self.tie = {"float64": 1e-14, "float32": 2e-6 if rules.defuzzifier == "bisector" else 5e-7}
+        self.tie = {"float64": TIE, "float32": 2e-6 if rules.defuzzifier == "bisector" else 5e-7}
         methods = ["and_method", "or_method"]
         methods += ["implication", "aggregation"] if rules.kind == "mamdani" else []
         self.formulas = {f"{key}(a, b)": _OPERATORS[getattr(rules, key)] for key in methods}

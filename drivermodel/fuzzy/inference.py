@@ -26,7 +26,8 @@ CENTROID, BISECTOR, MOM, SOM, LOM, WTAVER, WTSUM = range(len(DEFUZZIFIERS))
 TILE = 48
 #: Nets lose their say over this share of a range, beyond its ends.
 FADE = 1e-3
-_ROUNDING = 1e-14  # sums that are equal on paper still tie
+#: Sums that are equal on paper still tie, within this share.
+TIE = 1e-12
 
 
 class Inputs(NamedTuple):
@@ -256,14 +257,14 @@ def _defuzzify(defuzzifier: int, points: Floats, weights: Floats, heights: Float
         passed = 0.0
         for k in range(len(points)):
             passed += weights[k] * heights[k]
-            if passed >= area / 2 * (1 - _ROUNDING):
+            if passed >= area / 2 * (1 - TIE):
                 break
         return float(points[k])
     for height in heights:
         top = max(top, height)
     width, moment, smallest, largest = 0.0, 0.0, math.inf, 0.0
     for k in range(len(points)):
-        if heights[k] >= top * (1 - _ROUNDING):
+        if heights[k] >= top * (1 - TIE):
             width += weights[k]
             moment += weights[k] * points[k]
             smallest = points[k] if abs(points[k]) < abs(smallest) else smallest

@@ -2,10 +2,17 @@
 
 import argparse
 import importlib
+import multiprocessing
 import os
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-GROUPS = ("descent", "marquardt", "inference", "rules", "logs", "commands", "study")
+from experiments.benchmarks import report
+
+GROUPS = (
+    "descent", "marquardt", "inference", "fitting", "rules", "learning", "exports", "logs",
+    "commands", "study",
+)  # fmt: skip
 _AVX2_FEATURES = "avx avx2 fma bmi bmi2 sse sse2 sse3 ssse3 sse4.1 sse4.2 popcnt 64bit"
 _AVX2_ONLY = {
     "NUMBA_CPU_NAME": "haswell",
@@ -23,23 +30,30 @@ def main() -> None:
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"of {', '.join(GROUPS)}")
     parser.add_argument("--avx2", action="store_true", help="keep us and the peers from AVX-512")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: update the manual")
+    parser.add_argument("--tables", type=Path, metavar="DIR", help="public tables to learn from")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(GROUPS):
         parser.error(f"no group {', '.join(unknown)}; choose from {', '.join(GROUPS)}")
     if options.avx2:
-        os.environ.update(_AVX2_ONLY)  # the libraries read these as they load, so they load below
-    from experiments.benchmarks import report
+        os.environ.update(_AVX2_ONLY)  # the libraries read these as they load
 
     root = Path(__file__).parents[2]
     folder = options.out or root / "figures" / "benchmarks"
     page = folder / "results.md" if options.out else root / "docs" / "performance.md"
     for group in options.groups or GROUPS:
-        results = []
-        for result in importlib.import_module(f"experiments.benchmarks.{group}").measure():
-            print(report.table_row(result), flush=True)
-            results.append(result)
-        report.save(group, results, folder)
-    print("wrote", *report.publish(GROUPS, folder, page))
+        # A process of its own, so that no library keeps threads or memory from an earlier group.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(_run, group, folder, options.tables).result()
+    print("wrote", *report.publish(GROUPS, folder, page, headlines_only=not options.out))
+
+
+def _run(group: str, folder: Path, tables: Path | None) -> None:
+    measure = importlib.import_module(f"experiments.benchmarks.{group}").measure
+    results = []
+    for result in measure(tables) if group == "learning" else measure():
+        print(report.table_row(result), flush=True)
+        results.append(result)
+    report.save(group, results, folder)
 
 
 if __name__ == "__main__":

@@ -9,31 +9,48 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import drivermodel as dm
-from drivermodel.base.files import write_file
 from experiments.benchmarks.harness import Result
 
+#: The work that the manual lists. All the rest is in the CSV files.
+HEADLINES = (
+    "traingd epoch, 1-20-7-7, 101 samples",
+    "trainlm epoch, 1-20-7-7, 101 samples",
+    "trainlm epoch, 1-20-7-7, 10,001 samples",
+    "fit the paper's net to 0.001, 200 seeds: the median",
+    "fit 70 triangles to 0.001",
+    "mapping 1-20-7-7, 1,000,000 values",
+    "49 rules, one step",
+    "49 rules, 100,000 inputs",
+    "lane change, network driver",
+    "learning sideslip, 81 rules",
+    "read_log, 1,000,000 rows",
+    "the first `drivermodel fit`, which compiles",
+)
 _MARK = "<!-- results -->\n"
 _HEADER = "| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|"
 
 
 def save(group: str, results: Sequence[Result], folder: Path) -> None:
     table = pd.DataFrame(map(asdict, results))
-    write_file(folder / f"{group}.csv", table.to_csv(index=False, float_format="%.4g"))
+    dm.write_files(folder, {f"{group}.csv": table.to_csv(index=False, float_format="%.4g")})
 
 
-def publish(groups: Sequence[str], folder: Path, page: Path) -> list[Path]:
+def publish(groups: Sequence[str], folder: Path, page: Path, headlines_only: bool) -> list[Path]:
     """Chart every group whose results are in the folder, and put their table into the page."""
     files = (path for group in groups if (path := folder / f"{group}.csv").exists())
     saved = pd.concat(map(pd.read_csv, files)).fillna({"peer": "", "note": ""})
     results = [Result(*row) for row in saved.itertuples(index=False)]
-    notes = [f"\n{result.work.capitalize()}: {result.note}." for result in results if result.note]
-    table = "\n".join([_HEADER, *map(table_row, results), *notes]) + "\n"
+    first = {result.work: result for result in reversed(results)}
+    listed = [first[work] for work in HEADLINES] if headlines_only else results
+    table = "\n".join([_HEADER, *map(table_row, listed)]) + "\n"
     with dm.plots.style():
         chart = dm.plots.render(_chart(results))
     old = page.read_text("utf-8") if page.exists() else f"{_MARK}{_MARK}"
     before, _, after = old.split(_MARK)
     text = f"{before}{_MARK}\n{table}\n{_MARK}{after}"
-    return [write_file(page, text), write_file(folder / "ratios.png", chart)]
+    return dm.write_files(page.parent, {page.name: text}) + dm.write_files(
+        folder, {"ratios.png": chart}
+    )
 
 
 def table_row(result: Result) -> str:
