@@ -1,7 +1,6 @@
 """Time every feature beside its peers, and write the table and the chart of the results."""
 
 import argparse
-import importlib
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
@@ -43,17 +42,8 @@ def main() -> None:
     for group in options.groups or GROUPS:
         # A process of its own, so that no library keeps threads or memory from an earlier group.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            process.submit(_run, group, folder, options.tables).result()
+            process.submit(report.measure, group, folder, options.tables).result()
     print("wrote", *report.publish(GROUPS, folder, page, headlines_only=not options.out))
-
-
-def _run(group: str, folder: Path, tables: Path | None) -> None:
-    measure = importlib.import_module(f"experiments.benchmarks.{group}").measure
-    results = []
-    for result in measure(tables) if group == "learning" else measure():
-        print(report.table_row(result), flush=True)
-        results.append(result)
-    report.save(group, results, folder)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The benchmarks' results as files, a table and a chart."""
 
+import importlib
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -30,7 +31,12 @@ _MARK = "<!-- results -->\n"
 _HEADER = "| Work | Ours | Peer | Theirs | Ratio | Target |\n|---|--:|---|--:|--:|--:|"
 
 
-def save(group: str, results: Sequence[Result], folder: Path) -> None:
+def measure(group: str, folder: Path, tables: Path | None) -> None:
+    """Run one group, printing each result as it comes, and save them all."""
+    module, results = importlib.import_module(f"experiments.benchmarks.{group}"), []
+    for result in module.measure(tables) if group == "learning" else module.measure():
+        print(table_row(result), flush=True)
+        results.append(result)
     table = pd.DataFrame(map(asdict, results))
     dm.write_files(folder, {f"{group}.csv": table.to_csv(index=False, float_format="%.4g")})
 
