@@ -124,9 +124,8 @@ def _finish_bands(ax: Axes, goal: float | None) -> None:
     if goal:
         draw_threshold(ax, goal, say("Goal", "目标"))
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
-    ax.set(
-        yscale="log", xlabel=say("Epoch", "训练步数"), ylabel=say("Training mse", "训练均方误差")
-    )
+    ax.set(yscale="log", xlabel=say("Epoch", "训练步数"))
+    ax.set_ylabel(say("Training mse", "训练均方误差"))
     ax.set_xlim(left=0, auto=True)
 
 
@@ -134,7 +133,7 @@ def trend(results: Studied | Tables, ax: Axes | None = None, *, by: str | None =
     """Draw medians and quartiles against the setting ``by``, or against each table's index."""
     with drawing_on(ax) as ax:
         if isinstance(results, Studied):
-            lines = _lines(results, by or _first(results, 1)[0], ax)
+            lines = _lines(results, by or _first_varied(results, 1)[0], ax)
         else:
             named = zip(results.items(), cycle(MARKERS))
             lines = [(table, {"label": literal(name), "marker": m}) for (name, table), m in named]
@@ -164,18 +163,15 @@ def trend(results: Studied | Tables, ax: Axes | None = None, *, by: str | None =
 def _lines(results: Studied, by: str, ax: Axes) -> list[tuple["pd.DataFrame", dict[str, Any]]]:
     """A line for each colour, or for each dash if ``by`` is the colour. It names the axes too."""
     roles, table = Roles(results), results.spread(by)
-    lines = [(table, _PLAIN | {"marker": "o"})]
     complete = results.ranking.dropna(subset=by).dropna(axis=1)  # lines by lr would leave LM out
-    for column in [c for c in roles.colour + roles.dash if c != by and c in complete][:1]:
-        table = results.spread(column, by)
-        lines = [
-            (
-                table.xs(value),
-                _PLAIN | {"marker": ".", "label": roles.label(column, value)} | style,
-            )
-            for value, style in roles.styles(column).items()
-            if value in list(table.index.unique(0))
-        ] or lines
+    lines = []
+    if apart := next((c for c in roles.colour + roles.dash if c != by and c in complete), None):
+        split = results.spread(apart, by)
+        for value, style in roles.styles(apart).items():
+            if value in list(split.index.unique(0)):
+                named = {"marker": ".", "label": roles.label(apart, value)}
+                lines.append((split.xs(value), _PLAIN | named | style))
+    lines = lines or [(table, _PLAIN | {"marker": "o"})]
     ax.set(xlabel=title(results, by), ylabel=title(results, lines[0][0].columns.name))
     return lines
 
@@ -191,7 +187,7 @@ def heat_map(
     with drawing_on(ax) as ax:
         table: Any = results
         if isinstance(results, Studied):
-            if len(by := by or _first(results, 2)) != 2:
+            if len(by := by or _first_varied(results, 2)) != 2:
                 raise InputError(f"`by=` must name two settings, not {by!r}")
             spread = results.spread(*by)
             order = spread.index.unique
@@ -215,7 +211,7 @@ def heat_map(
     return ax
 
 
-def _first(results: Studied, count: int) -> list[str]:
+def _first_varied(results: Studied, count: int) -> list[str]:
     if len(results.factors) < count:
         raise InputError(f"this figure needs a study that varies at least {count} of its settings")
     return results.factors[:count]

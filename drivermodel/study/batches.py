@@ -16,7 +16,7 @@ from drivermodel.study import pools
 from drivermodel.study.case import REVISION, Case, Outcome
 
 _BATCH_SECONDS = 0.1
-_TRIES_ALONE = 3
+_TRIES_ALONE = 2
 
 #: A case and a seed.
 Task = tuple[Case, int]

@@ -89,12 +89,15 @@ def cluster(address: str) -> Iterator[Pool]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f'no Dask scheduler answers at "{address}": {error}') from None
+
+    def width() -> int:
+        if not (threads := sum(client.nthreads().values())):
+            warnings.warn(f"{address} has no workers now; waiting", InputWarning, stacklevel=1)
+        return max(1, threads)
+
     with client:
-        if not client.nthreads():
-            warnings.warn(f"{address} has no workers yet; waiting", InputWarning, stacklevel=2)
         try:
-            executor, losses = client.get_executor(pure=False), (distributed.KilledWorker,)
-            yield Pool(executor, lambda: max(1, sum(client.nthreads().values())), losses)
+            yield Pool(client.get_executor(pure=False), width, (distributed.KilledWorker,))
         except ImportError as error:
             raise InputError(f"each worker of {address} needs drivermodel: {error}") from None
         except (CancelledError, distributed.comm.CommClosedError):

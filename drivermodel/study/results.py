@@ -178,16 +178,12 @@ class Results(Summarised):
         rows = [settings.to_numpy() for _, settings in groups]
         epochs = [scores.arrivals[k].ravel() for k in rows]
         usual = [np.isfinite(row).mean() > 0.5 for row in epochs]
-        measure, cells = "epochs_to_goal", np.where(usual, arrival_quartiles(epochs), np.inf).T
-        if (
-            not any(usual)
-            or scores.has_overfit
-            or len({frozenset(scores.goals[k]) for k in rows}) > 1
-        ):
-            measure, cells = (
-                self._error,
-                np.array([quartiles(scores.errors[k].ravel()) for k in rows]),
-            )
+        same_goals = len({frozenset(scores.goals[k]) for k in rows}) == 1
+        if any(usual) and same_goals and not scores.has_overfit:
+            measure, cells = "epochs_to_goal", np.where(usual, arrival_quartiles(epochs), np.inf).T
+        else:
+            measure = self._error
+            cells = np.array([quartiles(scores.errors[k].ravel()) for k in rows])
         return pd.DataFrame(cells, groups.size().index, pd.Index(QUARTILES, name=measure))
 
     def band(self, setting: int) -> pd.DataFrame:
