@@ -164,7 +164,7 @@ def _lines(results: Studied, by: str, ax: Axes) -> list[tuple["pd.DataFrame", di
     """A line for each colour, or for each dash if ``by`` is the colour. It names the axes too."""
     roles, table = Roles(results), results.spread(by)
     complete = results.ranking.dropna(subset=by).dropna(axis=1)  # lines by lr would leave LM out
-    lines = []
+    lines: list[tuple[Any, dict[str, Any]]] = []
     if apart := next((c for c in roles.colour + roles.dash if c != by and c in complete), None):
         split = results.spread(apart, by)
         for value, style in roles.styles(apart).items():

@@ -63,7 +63,7 @@ def paired_p(differences: Floats) -> Floats:
 def paired_interval(differences: Floats) -> tuple[float, float]:
     """The 95% interval of the mean: all the values from which ``paired_p`` cannot tell it."""
     n, mean = len(differences), float(differences.mean())
-    t = special.stdtrit(n, 1 - ALPHA / 2)
+    t = float(special.stdtrit(n, 1 - ALPHA / 2))
     half = t * math.sqrt((n + 1) * differences.var() / (n**2 - t**2)) if n > t else math.inf
     return mean - half, mean + half
 
