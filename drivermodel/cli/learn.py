@@ -21,7 +21,7 @@ from drivermodel.cli.terminal import (
 )
 
 _FIGURES = ("prediction", "terms", "surface")
-_MOST_PANELS = 12
+_MOST_PANELS = 8
 
 
 def _option(metavar: str, help: str, *names: str) -> Any:
@@ -87,9 +87,12 @@ def learn(
             progress=show,
         )
         show(0, 1, "drawing")
-        contents = {"model.json": model.to_json(), **_figures(model, format)}
+        contents: dict[str, str | bytes] = {
+            "model.json": model.to_json(),
+            **_figures(model, format),
+        }
     removed = dict.fromkeys(stale if out and (out / "model.json").exists() else ())
-    files = list(map(str, write_files(out or unused_path("learn"), removed | contents)))
+    files = list(map(str, write_files(out or unused_path("learn"), {**removed, **contents})))
     if as_json:
         print_json({**model.validation.content(), "delay": model.delay, "files": files})
     else:
@@ -107,17 +110,16 @@ def _counts(option: str, text: str | None) -> list[int] | None:
 def _figures(model: "dm.RuleBase | dm.Network", format: str) -> dict[str, bytes]:
     """Each figure has a panel for each of some names."""
     outputs = [one.name for one in model.outputs]
-    figures: list[tuple[Any, list[str], int]] = [(dm.plots.prediction, outputs, 1)]
+    figures: list[tuple[Any, list[str], float]] = [(dm.plots.prediction, outputs, 3.0)]
     if isinstance(model, dm.RuleBase):
-        names = [one.name for one in model.inputs] + outputs * (model.kind == "mamdani")
+        variables = [one.name for one in model.inputs] + outputs * (model.kind == "mamdani")
         surface = partial(dm.plots.surface, data=model.validation.samples.rows.x)
-        figures += [(dm.plots.learnt_terms, names, 2), (surface, outputs, 1)]
+        figures += [(dm.plots.learnt_terms, variables, 3.6), (surface, outputs, 4.6)]
     files = {}
-    for title, (draw, names, columns) in zip(_FIGURES, figures, strict=False):
-        names = names[:_MOST_PANELS]
-        height = (4.4 if title == "surface" else 3.0) * -(-len(names) // columns)
-        figure = dm.plots.figure(7.5, height)
-        for name, ax in zip(names, dm.plots.panels(figure, len(names), columns), strict=True):
+    for title, (draw, names, height) in zip(_FIGURES, figures, strict=False):
+        shown = names[:_MOST_PANELS]
+        figure = dm.plots.figure(7, height * len(shown))
+        for name, ax in zip(shown, dm.plots.panels(figure, len(shown), 1), strict=True):
             draw(model, ax, name)
         files[f"{title}.{format}"] = dm.plots.render(figure, format)
     return files

@@ -16,7 +16,7 @@ from drivermodel.learning.net import NetProblem, decaying
 from drivermodel.learning.samples import Rows, Samples, gather, require_learnable
 from drivermodel.learning.splits import Mask, Progress, Splitter, is_sorted_table, silent
 from drivermodel.learning.tuning import Tuner
-from drivermodel.learning.validation import CLEARLY, Validation, rmse
+from drivermodel.learning.validation import Validation, is_lower, rmse
 from drivermodel.neural.network import Network
 
 STEPS, EPOCHS = 30, 200
@@ -117,10 +117,9 @@ def learn(
         predicted, start_rmse = model.compute(samples.rows.x), None
         if start and first and held.any():
             before = first.compute(samples.rows.x)
-            start_rmse, after = (rmse((samples.rows.y - p)[held]) for p in (before, predicted))
-            if np.mean(np.divide(after, np.add(start_rmse, 1e-300))) > CLEARLY or not any(
-                start_rmse
-            ):
+            start_rmse = rmse((samples.rows.y - before)[held])
+            after, spread = rmse((samples.rows.y - predicted)[held]), training.y.std(axis=0)
+            if not is_lower(sum(after / spread), sum(start_rmse / spread), 1.0):
                 model, predicted, refit = first, before, False
         if refit:
             model, penalties, first = learnt(samples.rows)
@@ -156,4 +155,4 @@ def _held_out(held_out: Any, samples: Samples, splitter: Splitter) -> Mask:
     marks = np.asarray(held_out)
     if marks.shape != samples.kept.shape or not np.isin(marks, (0, 1)).all():
         raise InputError(f"`held_out=` needs True or False for each of {len(samples.kept):,} rows")
-    return marks[samples.kept] == 1
+    return marks[samples.kept].astype(bool)

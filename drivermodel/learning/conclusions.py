@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 
 from drivermodel.base.arrays import Floats, Ints
@@ -40,7 +41,7 @@ def errors_of(rules: RuleBase, rows: Rows) -> Floats:
     return rows.y - np.where(np.isnan(outputs), middles, outputs)
 
 
-def homes(inputs: Sequence[Variable], conditions: Sequence[Sequence[int]]) -> Floats:
+def homes(inputs: Sequence[Variable], conditions: ArrayLike) -> Floats:
     """For each rule, the point nearest to the middle of the ranges at which its terms peak."""
     columns = []
     for variable, terms in zip(inputs, np.transpose(conditions), strict=True):
@@ -80,7 +81,7 @@ class Equations:
         """Each fold's share of the mean squared error, when the other folds predict it."""
         for part in self._parts:
             weights = self._weights(self._whole - part, penalty)
-            yield weights @ part @ weights / self._rows
+            yield float(weights @ part @ weights) / self._rows
 
     def _weights(self, products: Floats, penalty: float) -> Floats:
         return np.append(ridge(products[:-1, :-1], products[-1, :-1], penalty * self._rows), -1)

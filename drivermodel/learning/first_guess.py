@@ -108,7 +108,9 @@ def _on_the_plane(
 def _triangles(one: Quantity, column: Floats, count: int) -> Variable:
     """Peaks that ignore the rarest values. The outer terms stay at 1 from there to the ends."""
     first, last = np.percentile(column, [1, 99])
-    peaks = np.linspace(*((first, last) if first < last else (one.low, one.high)), count).tolist()
+    if first == last:
+        first, last = one.low, one.high
+    peaks = np.linspace(first, last, count).tolist()
     corners = [
         (one.low, one.low, *peaks[:2]),
         *zip(peaks, peaks[1:], peaks[2:], strict=False),

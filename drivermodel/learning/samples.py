@@ -60,14 +60,7 @@ class Samples:
 
     def ranges(self, rows: Rows) -> tuple[list[Quantity], list[Quantity]]:
         """The inputs and the outputs, each with the range that it has in these rows."""
-        inputs, outputs = (
-            [
-                Quantity(one.name, float(column.min()), float(column.max()), one.unit)
-                for one, column in zip(quantities, table.T, strict=True)
-            ]
-            for quantities, table in zip((self.inputs, self.outputs), rows, strict=True)
-        )
-        return inputs, outputs
+        return _ranged(self.inputs, rows.x), _ranged(self.outputs, rows.y)
 
 
 def delayed(signal: Signal, delay: float | None) -> Floats:
@@ -95,16 +88,12 @@ def delayed(signal: Signal, delay: float | None) -> Floats:
     if steps.any():
         usual = np.median(steps[steps > 0])
         gaps_before = np.concatenate([[0], np.cumsum(steps > _GAP * usual)])
-        place = np.interp(times + delay, [*times[-1:], times[-1] + usual], [0, 1])  # past the end
-        place += np.interp(times + delay, times, np.arange(len(times)))
-        place = place.round(3)  # so that the rounding of times does not miss a row
-        below, above = (
-            np.minimum(f(place), len(times) - 1).astype(int) for f in (np.floor, np.ceil)
-        )
-        values = signal.values[timed]
-        between = values[below] + (place - below) * (values[above] - values[below])
-        reached = (place <= above) & (gaps_before[above] == gaps_before)
-        later[timed[reached]] = between[reached]
+        wanted, rounding, values = times + delay, usual / 1000, signal.values[timed]
+        after = np.minimum(np.searchsorted(times, wanted - rounding), len(times) - 1)
+        overshoot = times[after] - wanted
+        found = np.where(overshoot < rounding, values[after], np.interp(wanted, times, values))
+        reached = (overshoot > -rounding) & (gaps_before[after] == gaps_before)
+        later[timed[reached]] = found[reached]
     return later
 
 
@@ -183,7 +172,7 @@ def _quantities(logs: Sequence[Values], letter: str) -> tuple[Quantity, ...]:
     if not stated:
         raise InputError(f"{letter} has no columns")
     others = [column for log in logs[1:] for column in columns_of(log) or ()]
-    found = []
+    found: list[Quantity] = []
     for k, (name, unit) in enumerate(stated, 1):
         units = (other.signal().unit for other in others if name and other.is_named(name))
         name = name or (f"{letter}{k}" if len(stated) > 1 else letter)
@@ -217,6 +206,13 @@ def _times(x: Values, y: Values) -> Floats | None:
     """The times that the targets carry, or else the first input."""
     firsts = (columns[0].signal() for columns in map(columns_of, (y, x)) if columns)
     return next((signal.times for signal in firsts if signal.times is not None), None)
+
+
+def _ranged(quantities: Sequence[Quantity], table: Floats) -> list[Quantity]:
+    return [
+        Quantity(one.name, float(column.min()), float(column.max()), one.unit)
+        for one, column in zip(quantities, table.T, strict=True)
+    ]
 
 
 def _joined(parts: Sequence[Any]) -> Any:

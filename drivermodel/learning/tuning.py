@@ -33,7 +33,8 @@ class Tuner:
 
     def __init__(self, start: RuleBase, rows: Rows, splitter: Splitter, progress: Progress) -> None:
         self._start, self._rows, self._splitter, self._progress = start, rows, splitter, progress
-        self._few, self._spread = rows.thinned(_ROWS), rows.y.std(axis=0)
+        self._few = rows.thinned(_ROWS)
+        self._spread: Floats = rows.y.std(axis=0)
         linear = range(len(start.outputs) if start.kind == "sugeno" else 0)
         self._corrections = [Corrections(start, k, rows) for k in linear]
         variables = (*start.inputs, *start.outputs)
@@ -48,15 +49,11 @@ class Tuner:
         """
         self._progress(0, steps, "choosing the penalty")
         equations = self._equations(self._start, self._rows, by_folds=True)
-        penalties = np.array(
-            [
-                most_cautious(PENALTIES, one.fold_errors) if penalty is None else penalty
-                for one in equations
-            ]
-        )
+        chosen = (most_cautious(PENALTIES, one.fold_errors) for one in equations)
+        penalties = np.array(list(chosen) if penalty is None else [penalty] * len(equations))
         moves = self._descend(penalties, steps, enough)
-        error = self._fold_error(moves, penalties) if moves.any() else math.inf
-        if not moves.any() or error > enough * self._fold_error(self._still, penalties):
+        error = self._fold_error(moves, penalties) if moves.any() else None
+        if error is None or error > enough * self._fold_error(self._still, penalties):
             return self._concluded(self._start, equations, penalties)[0], penalties
         # On clean data, the folds took the faults of the first terms for noise. On noisy data they
         # are not asked again: moved terms have seen them, and would flatter a light penalty.
@@ -66,7 +63,7 @@ class Tuner:
         return self._fit(moves, self._rows, penalties)[0], penalties
 
     def _descend(self, penalties: Floats, steps: int, enough: float) -> Floats:
-        """The moves at which the cost settles, or none if it falls too slowly to reach ``enough``."""
+        """The moves at which the cost settles, or none if noisy data give little promise."""
         moves, damping = self._still, 0.01
         rules, cost = self._fit(moves, self._few, penalties)
         first_cost = cost

@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from drivermodel.base.arrays import Floats
 from drivermodel.base.summary import Summarised
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.learning.samples import Samples
 from drivermodel.learning.splits import Mask
 
-#: An error counts as lower than another if it is below this share of it.
-CLEARLY = 0.99
+
+def is_lower(error: float, other: float, spread: float) -> bool:
+    """Whether an error is 1% below another, and by more than the rounding of such values."""
+    return bool(error < 0.99 * other - 1e-9 * spread)
 
 
 def rmse(errors: Floats) -> tuple[float, ...]:
@@ -60,9 +60,8 @@ class Validation(Summarised):
 
     @property
     def beats_line(self) -> tuple[bool, ...]:
-        """Whether the model's held-out error is lower than the line's by more than rounding."""
-        floors = 1e-9 * self.samples.rows.y.std(axis=0)
-        return tuple((np.add(self.rmse, floors) < np.multiply(CLEARLY, self.line_rmse)).tolist())
+        """Whether the model's held-out error is lower than the line's."""
+        return tuple(map(is_lower, self.rmse, self.line_rmse, self.samples.rows.y.std(axis=0)))
 
     @property
     def rows(self) -> dict[str, int]:

@@ -28,8 +28,9 @@ def prediction(model: StoredModel, ax: Axes | None = None, output: str | None = 
     along = 1.0 + np.flatnonzero(samples.kept) if samples.times is None else samples.times.copy()
     starts = np.cumsum(samples.lengths)[:-1]
     starts = starts[(starts > 0) & (starts < len(along))]
-    for start in starts:
-        along[start:] += along[start - 1] - along[start] if samples.times is not None else 0
+    if samples.times is not None:
+        for start in starts:
+            along[start:] += along[start - 1] - along[start]
     shown = slice(None, None, 1 + len(along) // _MOST_POINTS)
     x, held = along[shown], validation.held_out[shown]
     measured, predicted = samples.rows.y[shown, k], validation.predicted[shown, k]
@@ -41,8 +42,8 @@ def prediction(model: StoredModel, ax: Axes | None = None, output: str | None = 
         if validation.shuffled:
             ax.plot(x[held], measured[held], "o", color=COLORS[1], markersize=2.5, label=label)
         else:
-            paint = {"color": COLORS[4], "alpha": 0.25, "linewidth": 0, "label": label}
-            ax.fill_between(x, 0, 1, where=held, transform=ax.get_xaxis_transform(), **paint)
+            bands = ax.fill_between(x, 0, 1, where=held, transform=ax.get_xaxis_transform())
+            bands.set(color=COLORS[4], alpha=0.25, linewidth=0, label=label)
         for start in starts:
             ax.axvline(along[start], color="0.25", linewidth=0.7, linestyle=":")
         ax.set_xlabel(say("Row", "行") if samples.times is None else say("Time (s)", "时间 (s)"))

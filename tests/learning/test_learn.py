@@ -140,7 +140,7 @@ def test_units_change_nothing(options):
 
 
 def test_the_delay_crosses_neither_a_gap_nor_the_end_of_a_log():
-    times = np.r_[0:100, 150:250] / 10
+    times = np.r_[0:100, 90_000:90_100] / 10
     logs = [dm.Signal("x", np.sin(times + k), times=times) for k in (0, 2)]
     targets = [dm.Signal("y", 2 * np.sin(times + k - 0.3), times=times) for k in (0, 2)]
     rules = dm.learn([[log] for log in logs], targets, delay=0.3)
