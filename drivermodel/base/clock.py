@@ -25,13 +25,13 @@ def clock_seconds(cells: Any) -> Floats:
         stamps = stamps if even[1] else "1970-01-01T" + stamps
         stamps = stamps.str.to_datetime(form, strict=False, time_unit="us", cache=False)
         if not stamps.has_nulls():
-            return stamps.dt.epoch("us").to_numpy() / 1e6
+            return np.asarray(stamps.dt.epoch("us") / 1e6)
     *digits, half = texts.str.extract_groups(CLOCK).struct.unnest()
     h, m, s = (it.str.replace("[,']", ".").cast(float, strict=False) for it in digits)
     h = (h % 12 + 12 * (half == "PM").cast(float)).fill_null(h).fill_null(0)
     dates = texts.str.extract(r"\d{4}-\d\d-\d\d", 0).str.to_date("%F", strict=False)
     days = dates.cast(pl.Int64) if dates.count() else 0
-    return (days * _DAY + 3600 * h + 60 * m + s).to_numpy()
+    return np.asarray(days * _DAY + 3600 * h + 60 * m + s)
 
 
 def from_the_start(clock: Floats) -> Floats:
@@ -39,4 +39,4 @@ def from_the_start(clock: Floats) -> Floats:
     times, read = clock.copy(), np.isfinite(clock)
     if read.any() and clock[read].max() <= _DAY:
         times[read] += _DAY * np.cumsum(np.diff(clock[read], prepend=0) < -_DAY / 2)
-    return (times - times[read][:1].sum()).round(6)
+    return np.round(times - float(times[read][:1].sum()), 6)

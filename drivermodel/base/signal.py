@@ -48,7 +48,7 @@ class Signal:
         return len(self.values)
 
     def __iter__(self) -> Iterator[float]:
-        return iter(self.values.tolist())
+        return map(float, self.values)
 
     @overload
     def __getitem__(self, rows: int) -> float: ...
@@ -112,7 +112,7 @@ class Signal:
                 f"no row lies within `span=`, {ends[0]:.12g} to {ends[1]:.12g} s; "
                 f"the times run from {np.nanmin(times):.12g} to {np.nanmax(times):.12g} s"
             )
-        return self[inside]
+        return self[np.flatnonzero(inside)]
 
     def _known_times(self) -> Floats:
         if self.times is None or np.isnan(self.times).all():

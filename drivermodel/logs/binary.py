@@ -27,12 +27,12 @@ _MASTER_UNITS = {1: "s", 2: "rad", 3: "m", 4: "samples"}  # by MDF 4's kind of s
 
 
 @contextlib.contextmanager
-def _damage_reported(path: Path, kind: str, *panics: type[BaseException]) -> Iterator[None]:
+def _damage_reported(path: Path, kind: str, also: Any = Exception) -> Iterator[None]:
     """On a damaged file these libraries raise whatever their parser ran into."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (Exception, *panics) as error:
+    except (Exception, also) as error:
         raise InputError(f"{path} is damaged or cut off, or is not {kind}: {error}") from None
 
 
