@@ -36,7 +36,7 @@ def draws(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def styled(**options: Any) -> None:
         given = {name: x for name in look if (x := options.pop(name)) != look[name].default}
-        if not given and options["format"] == "png":
+        if not given and options["format"] == own["format"].default:
             return command(**options)  # Matplotlib is slow to load, and may not be needed
         require_choice("figure format", options["format"], dm.plots.FORMATS)
         with dm.plots.style(**given):
