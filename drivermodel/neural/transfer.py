@@ -72,7 +72,7 @@ TRANSFERS = {
     ),
     "poslin": Transfer(
         formula=lambda z: np.maximum(z, 0),
-        slope=lambda a: 1.0 * (a > 0),
+        slope=lambda a: np.where(a > 0, 1.0, 0.0),
         limits=(0.0, math.inf),
         active=(-2.0, 2.0),  # as for tansig, which spreads the corners over the range
         text="if_less(z, 0, 0, z)",
@@ -81,7 +81,7 @@ TRANSFERS = {
     ),
     "satlin": Transfer(
         formula=lambda z: np.clip(z, 0, 1),
-        slope=lambda a: 1.0 * ((a > 0) & (a < 1)),
+        slope=lambda a: np.where((a > 0) & (a < 1), 1.0, 0.0),
         limits=(0.0, 1.0),
         active=(0.0, 1.0),
         text="if_less(z, 0, 0, if_less(1, z, 1, z))",
@@ -90,7 +90,7 @@ TRANSFERS = {
     ),
     "satlins": Transfer(
         formula=lambda z: np.clip(z, -1, 1),
-        slope=lambda a: 1.0 * (abs(a) < 1),
+        slope=lambda a: np.where(abs(a) < 1, 1.0, 0.0),
         limits=(-1.0, 1.0),
         active=(-1.0, 1.0),
         text="if_less(z, -1, -1, if_less(1, z, 1, z))",

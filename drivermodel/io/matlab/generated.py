@@ -26,7 +26,7 @@ from drivermodel.neural.network import Network
 from drivermodel.neural.transfer import TRANSFERS
 
 _MAX_MEGABYTES, _MAX_STATEMENTS = 50, 1000
-_COMMENT = re.compile(r"^[ \t]*%\{[ \t]*$(?s:.*?)(?:^[ \t]*%\}[ \t]*$|\Z)|%.*|\.\.\..*\n", re.M)
+_COMMENT = re.compile(r"^[ \t]*%\{[ \t]*$(?s:.*?)(?:^[ \t]*%\}[ \t]*$|\Z)|%.*|\.\.\..*\n?", re.M)
 _STATEMENT = re.compile(r"(?:\[[^\[\]]*+\]|[^;\n])++")
 _STATED_INPUTS = re.compile(r"= (?:Qx(\d{1,6})|(\d{1,6})xQ) matrix, input")
 _CONSTANT = re.compile(r"([\w.]+)\s*=\s*(?:\[([^\[\]]*)\]|([-+]?[\d.]++(?:[eE][-+]?\d+)?))")
