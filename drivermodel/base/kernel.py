@@ -32,7 +32,7 @@ _OPTIONS = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False, "no
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
-    """Times numba's work. Collecting garbage would take a tenth of it, so that waits."""
+    """Times numba's work. Meanwhile the garbage collector is paused, as it slows that work."""
 
     seconds = 0.0
     _depth = 0

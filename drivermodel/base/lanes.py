@@ -9,10 +9,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from drivermodel.base.arrays import Floats
@@ -20,7 +19,10 @@ from drivermodel.base.arrays import Floats
 # A LanesType inside kernels; Python itself never holds one.
 Lanes = Any
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+try:
+    _FEATURES = config.CPU_FEATURES or binding.get_host_cpu_features().flatten()
+except RuntimeError:  # LLVM cannot ask this processor
+    _FEATURES = ""
 #: The values in one register.
 NARROW = 8 if "+avx512f" in _FEATURES else 4 if "+avx" in _FEATURES else 2
 #: Two registers' worth, so that one's arithmetic hides the other's latency.

@@ -98,7 +98,8 @@ TRANSFERS = {
         corners=(-1.0, 1.0),
     ),
 }
-# Kernels know a function by its place in TRANSFERS. A ramp is z, held within its limits.
+# Kernels know a function by its place in TRANSFERS. Those from POSLIN to SATLINS are ramps, which
+# hold z within their limits.
 PURELIN, TANSIG, LOGSIG, POSLIN, SATLIN, SATLINS = range(len(TRANSFERS))
 _LIMITS = tuple(transfer.limits for transfer in TRANSFERS.values())
 
