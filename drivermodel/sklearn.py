@@ -31,9 +31,9 @@ class Regressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignor
     """A small network with a linear output, like MATLAB's ``fitnet``. It scales for itself.
 
     ``hidden`` holds the sizes of the hidden layers and ``transfer`` is their function.
-    ``trainer`` is a name or a ``Trainer``. The default, Bayesian regularisation, resists
-    overfitting by itself. On noisy data the others need a ``validation_fraction``: the share of
-    samples that is held out to stop them early.
+    ``trainer`` is a name or a ``Trainer``. The default resists overfitting: folds choose between
+    fixed weight decays and Bayesian regularisation. On noisy data the others need a
+    ``validation_fraction``: the share of samples that is held out to stop them early.
 
     After ``fit``, ``network_`` is a plain ``Network`` in the data's own units, ready to save or
     export, and ``run_`` is the training run, whose errors are in scaled units.

@@ -84,6 +84,13 @@ def test_small_noisy_tables_are_not_memorised(table):
     assert median_score(Regressor(), *table) > median_score(LinearRegression(), *table) - 0.1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_clean_detail_is_not_taken_for_noise(seed):
+    x, between = np.random.default_rng(seed).uniform(-1, 1, (100, 1)), np.linspace(-0.9, 0.9, 200)
+    model = Regressor().fit(x, np.sin(15 * x[:, 0]))
+    assert model.score(between[:, None], np.sin(15 * between)) > 0.999
+
+
 def test_a_curved_law_is_still_found_under_noise():
     (x, y), unseen = (make_friedman1(n, noise=1, random_state=n) for n in (200, 2000))
     model = Regressor().fit(x, y)

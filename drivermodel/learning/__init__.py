@@ -12,7 +12,7 @@ from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.learning.conclusions import unsupported
 from drivermodel.learning.first_guess import first_guess
-from drivermodel.learning.net import NetProblem, decaying
+from drivermodel.learning.net import learn_net
 from drivermodel.learning.samples import Rows, Samples, gather, require_learnable
 from drivermodel.learning.splits import Mask, Progress, Splitter, is_sorted_table, silent
 from drivermodel.learning.tuning import Tuner
@@ -102,9 +102,7 @@ def learn(
 
     def learnt(rows: Rows) -> _Learnt:
         if hidden is not None:
-            problem = NetProblem(rows, hidden, "tansig", seed)
-            decay = problem.best_decay(splitter, steps, progress) if penalty is None else penalty
-            net, _ = problem.train(decaying(decay), steps, progress)
+            net, decay = learn_net(rows, hidden, splitter, penalty, steps, seed, progress)
             return _Learnt(net.named(*samples.ranges(rows), delay), (decay,))
         first = start.exact if start else first_guess(samples, rows, seed, **design)
         tuner = Tuner(first := first.changed(delay=delay), rows, splitter, progress)

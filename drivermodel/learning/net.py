@@ -1,6 +1,7 @@
 """A BP net for measured data: scaled for training, and kept from learning their noise."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from drivermodel.neural.scaling import Scaling, fold_scaling
 from drivermodel.neural.trainers import Trainer, WeightDecay
 from drivermodel.neural.training import train
 
-#: Beside the sum of squared errors. At 0, Bayesian regularisation finds its own.
-DECAYS = (3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 1e-3, 0.0)
+#: Beside the sum of squared errors.
+DECAYS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03)
 _TRIAL_ROWS, _TRIAL_EPOCHS = 2000, 60
 
 
@@ -35,19 +36,28 @@ class NetProblem:
         )
 
     def best_decay(self, splitter: Splitter, epochs: int, progress: Progress) -> float:
-        """The weight decay under which the other folds predict each fold best."""
-        rows = self._rows.thinned(_TRIAL_ROWS)
+        """The weight decay under which the other folds predict each fold best.
 
-        def errors(decay: float) -> Iterator[float]:
-            progress(DECAYS.index(decay), len(DECAYS), "choosing the penalty")
-            for fold in splitter.folds(len(rows.x)):
-                known, unseen = rows.at(~fold), rows.at(fold)
-                run = train(self._start, *known, decaying(decay), epochs=min(epochs, _TRIAL_EPOCHS))
-                yield np.square(run.network(unseen.x) - unseen.y).sum()
+        The best fixed decay then meets ``trainbr``, which stands for 0. If the least decay won,
+        the data have little noise, so a tie goes to ``trainbr``.
+        """
+        rows, epochs = self._rows.thinned(_TRIAL_ROWS), min(epochs, _TRIAL_EPOCHS)
+        folds = [(rows.at(~fold), rows.at(fold)) for fold in splitter.folds(len(rows.x))]
+
+        @functools.cache
+        def errors(decay: float) -> list[float]:
+            progress((*DECAYS, 0).index(decay), len(DECAYS) + 1, "choosing the penalty")
+            found = []
+            for known, unseen in folds:
+                net = train(self._start, *known, decaying(decay), epochs=epochs).network
+                found.append(np.square(net(unseen.x) - unseen.y).sum())
+            return found
 
         if len(rows.x) < 2 * FOLDS:
             return 0.0
-        return most_cautious(DECAYS, errors) * len(self._rows.x) / len(rows.x)
+        decay = most_cautious(DECAYS, errors)
+        finalists = (0.0, decay) if decay == DECAYS[-1] else (decay, 0.0)
+        return most_cautious(finalists, errors) * len(self._rows.x) / len(rows.x)
 
     def train(
         self, trainer: Trainer | str, epochs: int, progress: Progress, stop_by: Mask | None = None
@@ -65,8 +75,35 @@ class NetProblem:
         return fold_scaling(run.network, *self._scalings), run
 
 
+def learn_net(
+    rows: Rows,
+    hidden: int | Sequence[int],
+    splitter: Splitter,
+    decay: float | None,
+    epochs: int,
+    seed: int,
+    progress: Progress,
+) -> tuple[Network, float]:
+    """A net, and its decay. Its neurons learn only what the best plane leaves.
+
+    That plane joins the inputs straight to the outputs, so the net follows it beyond the data,
+    where the neurons level off.
+    """
+    plane = rows.plane()
+    rest = Rows(rows.x, rows.y - rows.x @ plane[:-1] - plane[-1])
+    problem = NetProblem(rest, hidden, "tansig", seed)
+    decay = problem.best_decay(splitter, epochs, progress) if decay is None else decay
+    net, _ = problem.train(decaying(decay), epochs, progress)
+    *layers, (weights, biases) = [
+        (np.pad(weights, [(0, 0), (sum(net.sizes[:k]), 0)]), biases)
+        for k, (weights, biases) in enumerate(net.layers)
+    ]
+    weights[:, : net.sizes[0]] += plane[:-1].T
+    return Network([*layers, (weights, biases + plane[-1])], net.transfers, cascade=True), decay
+
+
 def decaying(decay: float) -> Trainer | str:
-    """The trainer for one of ``DECAYS``."""
+    """The trainer for a decay. For 0 that is Bayesian regularisation, which finds its own."""
     return WeightDecay(decay=decay) if decay else "trainbr"
 
 

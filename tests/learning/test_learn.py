@@ -100,6 +100,12 @@ def test_a_line_is_called_a_line_and_holds_where_no_data_were():
     np.testing.assert_allclose(rules([[50, -50]]), [[153]])
 
 
+def test_a_net_follows_the_plane_beyond_its_data():
+    x = wandering(400, 2)
+    net = dm.learn(x, x @ [2, -1] + 0.1 * np.sin(3 * x[:, 0]), hidden=(4, 3))
+    np.testing.assert_allclose(net([[50, -50]]), [[150]], rtol=0.05)
+
+
 def test_terms_move_to_a_kink():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 10, 600)
@@ -132,10 +138,10 @@ def test_each_target_is_learnt_as_if_alone():
 @pytest.mark.parametrize("options", [{}, {"clusters": 4}, {"hidden": 3}], ids=str)
 def test_units_change_nothing(options):
     (x1, y1), (x2, y2) = drive(300), drive(300, seed=1)
-    other_x = {"Speed (m/s)": x2.iloc[:, 1] / 3.6, "aim (rad)": np.radians(x2.iloc[:, 0])}
+    other_x = {"aim (rad)": np.radians(x2.iloc[:, 0]), "Speed (m/s)": x2.iloc[:, 1] / 3.6}
     other_y = np.radians(y2).rename("steer (rad)")
     expected = dm.learn([x2, x1], [y2, y1], **options)(x1)
-    in_radians = dm.learn([other_x, x1], [other_y, y1], **options)(x1)
+    in_radians = dm.learn([other_x, x1.iloc[:, ::-1]], [other_y, y1], **options)(x1)
     np.testing.assert_allclose(np.degrees(in_radians), expected, atol=0.01)
 
 
