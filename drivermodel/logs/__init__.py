@@ -8,14 +8,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, existing_file
 from drivermodel.base.labels import name_and_unit
 from drivermodel.base.signal import Signal
-from drivermodel.base.text import byte_lines
-from drivermodel.logs.binary import open_mat, open_mdf, open_parquet, open_workbook
-from drivermodel.logs.channels import RAW_CAN, Log, find_channel, seconds, without_minus
+from drivermodel.logs.binary import open_mdf, open_parquet, open_workbook
+from drivermodel.logs.bulk import byte_lines
+from drivermodel.logs.channels import RAW_CAN, Channel, Log, find_channel, without_minus
+from drivermodel.logs.matlab import open_mat
 from drivermodel.logs.text import open_text
+from drivermodel.logs.times import seconds
 
 MAX_LOG_MEGABYTES = 4000
 _FASTEST_YAW = 5.0  # rad/s; a car in a spin stays below it
@@ -72,40 +75,63 @@ def read_logs(
     """
     if isinstance(columns, str) or isinstance(units, str) or isinstance(file_units, str):
         raise InputError("read_logs takes lists of columns and units; read_log takes one of each")
-    units, file_units = (given or [None] * len(columns) for given in (units, file_units))
+    units = units or [None] * len(columns)
+    file_units = file_units or [None] * len(columns)
     if not len(columns) == len(units) == len(file_units):
         raise InputError(f"give a unit for each of the {len(columns)} columns, or for none")
     with contextlib.ExitStack() as stack:
         log = _open(path, encoding, stack)
         channels = [replace(c, name=c.name or f"column {k}") for k, c in enumerate(log.channels)]
-        unsigned = [without_minus(column, channels) for column in columns]
-        places = [find_channel(channels, column, str(path)) for column in unsigned]
-        tables = {channels[k].table for k in places}
-        clocks = {c.table: k for k, c in enumerate(channels) if c.is_clock and c.table in tables}
-        if time is not None:
-            k = find_channel(channels, time, str(path))
-            channels[k] = replace(channels[k], unit=name_and_unit(str(time))[1] or channels[k].unit)
-            clocks = dict.fromkeys(tables, k)
-        different = list(dict.fromkeys([*places, *clocks.values()]))
-        read = dict(zip(different, log.read(different), strict=True))
-    times = {}
-    for table, k in clocks.items():
-        if not isinstance(ticks := read[k], str):
-            times[table] = seconds(channels[k], ticks, is_chosen=time is not None)
-        if times.get(table) is None and (time is not None or len(clocks) > 1):
-            cause = "does not rise in a unit of time, so the channels cannot be aligned by it"
-            raise InputError(f'{path}: "{channels[k].label or k}" {cause}')
+        names = [without_minus(column, channels) for column in columns]
+        places = [find_channel(channels, name, str(path)) for name in names]
+        clocks = _clocks(path, channels, {channels[k].table for k in places}, time)
+        values = log.read(sorted({*places, *clocks.values()}))
+    times = {
+        table: _times(path, channels[k], values[k], time, is_needed=len(clocks) > 1)
+        for table, k in clocks.items()
+    }
     signals = []
     for i, k in enumerate(places):
-        channel, values = channels[k], read[k]
-        if isinstance(values, str) or not np.isfinite(values).any():
-            cause = values if isinstance(values, str) else "is empty"
-            raise InputError(f'{path}: "{channel.name}" {cause}')
-        unit = file_units[i] or channel.unit or units[i]
-        _doubt_yaw_unit(signal := Signal(channel.name, values, unit, times.get(channel.table)))
-        signals.append((signal if unsigned[i] == columns[i] else -signal).to(units[i]))
+        channel, unit = channels[k], file_units[i] or channels[k].unit or units[i]
+        signal = Signal(
+            channel.name, _numbers(path, channel, values[k]), unit, times.get(channel.table)
+        )
+        _doubt_yaw_unit(signal)
+        if names[i] != columns[i]:
+            signal = -signal
+        signals.append(signal.to(units[i]))
     signals[1:] = [_aligned(path, signal, signals[0]) for signal in signals[1:]]
     return signals if span is None else [signal.during(span) for signal in signals]
+
+
+def _clocks(
+    path: PathLike, channels: list[Channel], tables: set[str], time: str | int | None
+) -> dict[str, int]:
+    """The place of each table's time: the column that the user names, or the table's own."""
+    if time is not None:
+        return dict.fromkeys(tables, find_channel(channels, time, str(path)))
+    return {it.table: k for k, it in enumerate(channels) if it.is_clock and it.table in tables}
+
+
+def _times(
+    path: PathLike, clock: Channel, ticks: Floats | str, time: str | int | None, *, is_needed: bool
+) -> Floats | None:
+    is_chosen = time is not None
+    if is_chosen:
+        clock = replace(clock, unit=name_and_unit(str(time))[1] or clock.unit)
+    times = seconds(clock, ticks, is_chosen=is_chosen)
+    if times is None and (is_chosen or is_needed):
+        cause = "does not rise in a unit of time, so the channels cannot be aligned by it"
+        raise InputError(f'{path}: "{clock.label or clock.name}" {cause}')
+    return times
+
+
+def _numbers(path: PathLike, channel: Channel, values: Floats | str) -> Floats:
+    if isinstance(values, str):
+        raise InputError(f'{path}: "{channel.name}" {values}')
+    if not np.isfinite(values).any():
+        raise InputError(f'{path}: "{channel.name}" is empty')
+    return values
 
 
 def _aligned(path: PathLike, signal: Signal, first: Signal) -> Signal:
@@ -123,12 +149,13 @@ def list_channels(path: PathLike, *, encoding: str | None = None) -> list[Channe
     summaries = []
     with contextlib.ExitStack() as stack:
         log = _open(path, encoding, stack)
-        for k, values in enumerate(log.read(list(range(len(log.channels))))):
-            channel = log.channels[k]
-            finite = np.empty(0) if isinstance(values, str) else values[np.isfinite(values)]
-            span = (float(finite.min()), float(finite.max())) if finite.size else (None, None)
-            if channel.label or finite.size:
-                summaries.append(ChannelSummary(k, channel.name, channel.unit, finite.size, *span))
+        columns = log.read(list(range(len(log.channels))))
+    for k, channel in enumerate(log.channels):
+        values = columns[k]
+        finite = np.empty(0) if isinstance(values, str) else values[np.isfinite(values)]
+        span = (float(finite.min()), float(finite.max())) if finite.size else (None, None)
+        if channel.label or finite.size:
+            summaries.append(ChannelSummary(k, channel.name, channel.unit, finite.size, *span))
     return summaries
 
 

@@ -1,4 +1,4 @@
-"""Logs that other libraries open: spreadsheets, Parquet, MATLAB's .mat and MDF."""
+"""Logs that other libraries open: spreadsheets, Parquet and MDF."""
 
 import contextlib
 import csv
@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import polars as pl
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra
 from drivermodel.base.labels import stated_unit
-from drivermodel.base.matfile import Vector, load_mat, vectors
-from drivermodel.logs.channels import RAW_CAN, Channel, Log, with_clocks
+from drivermodel.logs.channels import RAW_CAN, Channel, Log
 from drivermodel.logs.text import open_text
+from drivermodel.logs.times import with_clocks
 
 _TEXT = "holds text or arrays, not single numbers"
 _NO_VALUE = re.compile(rb"(?i)not.?av|unavail|\bs?n/?a\b|invalid|error|fault|init|fehler|unknown")
@@ -42,23 +43,28 @@ def open_workbook(path: Path, stream: BinaryIO) -> Log:
     with _damage_reported(path, "a spreadsheet"):
         book = calamine.CalamineWorkbook.from_filelike(stream)
         texts = {name: _as_text(book.get_sheet_by_name(name)) for name in book.sheet_names}
-    channels, sheets = list[Channel](), dict[range, Log]()
+    channels: list[Channel] = []
+    sheets: dict[int, Log] = {}  # by the place of their first channel
     for name, text in texts.items():
-        with contextlib.suppress(*[InputError] * (len(texts) > 1)):  # a sheet of notes
+        try:
             sheet = open_text(f'{path}, sheet "{name}"', io.BytesIO(text), "utf-8", "\t")
-            sheets[range(len(channels), len(channels + sheet.channels))] = sheet
-            for it in sheet.channels:
-                aliases = (*it.aliases, f"{name} {it.label}")
-                channels.append(replace(it, aliases=aliases, table=name + it.table))
+        except InputError:
+            if len(texts) == 1:
+                raise
+            continue  # a sheet of notes
+        sheets[len(channels)] = sheet
+        for it in sheet.channels:
+            aliases = (*it.aliases, f"{name} {it.label}")
+            channels.append(replace(it, aliases=aliases, table=name + it.table))
     if not channels:
         raise InputError(f"{path} has no sheet with a table of numbers")
 
-    def read(columns: list[int]) -> list[Floats | str]:
+    def read(columns: list[int]) -> dict[int, Floats | str]:
         found: dict[int, Floats | str] = {}
-        for span, sheet in sheets.items():
-            if here := [k for k in columns if k in span]:
-                found |= zip(here, sheet.read([k - span.start for k in here]), strict=True)
-        return [found[k] for k in columns]
+        for first, sheet in sheets.items():
+            if own := [k - first for k in columns if 0 <= k - first < len(sheet.channels)]:
+                found |= {first + k: values for k, values in sheet.read(own).items()}
+        return found
 
     return Log(channels, read)
 
@@ -76,8 +82,6 @@ def _as_text(sheet: Any) -> bytes:
 
 def open_parquet(path: Path) -> Log:
     """A Parquet table. Its dates and durations become seconds since the earliest."""
-    import polars as pl
-
     with _damage_reported(path, "a Parquet file", pl.exceptions.PanicException):
         table = pl.read_parquet(path, glob=False)
     named = [Channel.labelled(it.name, "s" * it.dtype.is_temporal()) for it in table]
@@ -87,24 +91,7 @@ def open_parquet(path: Path) -> Log:
         is_numeric = it.dtype.is_numeric() or it.dtype == pl.Boolean
         return it.cast(float).to_numpy() if is_numeric else _TEXT
 
-    return Log(with_clocks(named), lambda columns: [values(table[:, k]) for k in columns])
-
-
-def open_mat(path: Path, *, is_hdf5: bool) -> Log:
-    """The vectors in a .mat file. Those of one struct and one length share a time."""
-    found = list(vectors(Vector(load_mat(path, "pymatreader:read_mat")), sort=is_hdf5))
-    if not found:
-        raise InputError(
-            f"{path} holds no numeric vectors; only MATLAB can open a table or a timeseries, "
-            "so save its columns as arrays, or use writetable"
-        )
-    channels = [Channel.labelled(v.label.strip("<>") or v.path, v.unit, [v.path]) for v in found]
-    tables = [f"{vector.timed_by} {len(vector.values)}" for vector in found]
-    for table in set(tables):
-        places = [k for k, name in enumerate(tables) if name == table]
-        for k, timed in zip(places, with_clocks([channels[k] for k in places], table), strict=True):
-            channels[k] = timed
-    return Log(channels, lambda columns: [found[k].values.astype(float) for k in columns])
+    return Log(with_clocks(named), lambda columns: {k: values(table[:, k]) for k in columns})
 
 
 def open_mdf(path: Path, stack: contextlib.ExitStack) -> Log:
@@ -125,9 +112,10 @@ def open_mdf(path: Path, stack: contextlib.ExitStack) -> Log:
     if names and all(re.match(r"(CAN|LIN)_\w*(Frame|Error)", name) for name in names):
         raise InputError(f"{path} {RAW_CAN}")
 
-    def read(columns: list[int]) -> list[Floats | str]:
+    def read(columns: list[int]) -> dict[int, Floats | str]:
         with _damage_reported(path, "an MDF file"):
-            return list(map(_physical, file.select([places[k] for k in columns], raw=True)))
+            signals = file.select([places[k] for k in columns], raw=True)
+            return dict(zip(columns, map(_physical, signals), strict=True))
 
     return Log(channels, read)
 

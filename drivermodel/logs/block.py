@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from drivermodel.logs.cells import Kind, Row, marks, number
 
-TOTALS = r"(?i)(mean|average|avg|median|sum|totals?|min|max|std|summe|mittelwert|合计|平均值?):?"
+_TOTALS = r"(?i:mean|average|avg|median|sum|totals?|min|max|std|summe|mittelwert|合计|平均值?):?"
 _TABLE_ROWS = 5  # fewer rows of numbers above the names are title, such as a calibration matrix
 
 
@@ -25,10 +25,16 @@ class Columns:
         self._firsts = [row.cells[0] for row in rows]
         ticks = [number(cell, marks(cell)[0]) for cell in self._firsts if marks(cell)]
         rises = ticks == sorted(ticks) and 2 * len(set(ticks)) > len(rows)
-        self._may_start_with_gear = self.kinds[0] is Kind.NUMBER and not rises
+        self.may_start_with_gear = self.kinds[0] is Kind.NUMBER and not rises
 
     def kind(self, column: int) -> Kind:
         return self.kinds[column] if column < self.width else Kind.EMPTY
+
+    def suspect_start(self) -> str:
+        """A pattern for the first cells with which a row of numbers may yet be a remark."""
+        if self.may_start_with_gear or self.kind(0) in (Kind.WORD, Kind.EMPTY):
+            return rf'^[\s"]*([#%/]|{_TOTALS}[\s"]*$)'
+        return r'^[\s"]*[^\s"\d.+-]'
 
     def are_usual(self, row: Row, columns: list[int]) -> bool:
         return all(row.kinds[k] in (Kind.GAP, self.kind(k)) for k in columns if k < self.needed)
@@ -37,7 +43,7 @@ class Columns:
         """Whether a row starts with words where data has none, as titles and totals do."""
         if not row.filled or row.kinds[lead := row.filled[0]] is not Kind.WORD:
             return False
-        is_total = re.fullmatch(TOTALS, row.cells[0]) and self._firsts.count(row.cells[0]) < 2
+        is_total = re.fullmatch(_TOTALS, row.cells[0]) and self._firsts.count(row.cells[0]) < 2
         if row.is_comment or is_total:
             return True
         is_in_place = self.are_usual(row, row.filled[1:]) and len(row.cells) >= self.needed
@@ -45,7 +51,7 @@ class Columns:
             return not row.numbers and not is_in_place
         if self.kind(lead) is Kind.EMPTY:  # a column for the odd note, such as the start of a lap
             return not row.numbers
-        return not (self._may_start_with_gear and row.numbers and is_in_place)  # "N" is no time
+        return not (self.may_start_with_gear and row.numbers and is_in_place)  # "N" is no time
 
     def may_be_setting(self, row: Row) -> bool:
         """Whether a row that fits may yet be a title, as "Rate,100" is. A gear would recur."""

@@ -1,64 +1,176 @@
-"""Many rows at a time, parsed by polars. It is given only what needs no judgement."""
+"""A text of any size, one piece at a time. Polars splits a piece, and each line gives one row."""
 
-from typing import Any
+import codecs
+import functools
+import io
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
-from drivermodel.base.arrays import Floats
-from drivermodel.base.clock import clock_seconds
-from drivermodel.logs.block import TOTALS
-from drivermodel.logs.cells import GAPS, TRUTH, Kind
+from drivermodel.base.arrays import Ints
+from drivermodel.base.errors import InputError
+from drivermodel.base.text import detect_encoding
+from drivermodel.logs.cells import Row, rows_of
 from drivermodel.logs.table import Table
 
+_SAMPLE, _BLOCK, _PIECE = 1 << 17, 1 << 18, 1 << 23  # bytes
+_LONGEST_CELL = 100  # lines
+_SEPARATOR = "\x1f"  # stands for the file's own, where that may also be quoted or be padding
 
-def plain_rows(piece: bytes, table: Table, wanted: list[int]) -> list[Floats] | None:
-    """The wanted columns, if every line is a whole row of data."""
-    import polars as pl
 
-    block, separator = table.block, table.block.separator
-    # Where a quote did matter, the row is left with the wrong number of cells, and is noticed.
-    size, piece = len(piece), piece.replace(b'"', b"")
-    if (size - len(piece)) % 2 or not piece.endswith(b"\n"):
-        return None
-    if table.decimal == ",":
-        piece = piece.replace(b".", b"'")  # polars would take the point in 1.234 as decimal too
-    if separator == " ":  # keep only the last blank of each run between two cells
-        text = np.frombuffer(b"\n" + piece.replace(b"\t", b" "), np.uint8)
-        is_needed = (text != ord(" ")) | (np.roll(text, -1) > ord(" "))
-        piece = text[is_needed].tobytes().replace(b"\n ", b"\n")[1:]
-    cells = piece.count(separator.encode(), 0, piece.find(b"\n")) + 1
-    if cells < block.columns.needed:
-        return None
-    lead = next(k for k, kind in enumerate(block.columns.kinds) if kind is not Kind.EMPTY)
-    types: list[Any] = [pl.String] * max(cells, table.used + 1)
-    for k in (lead, *wanted):
-        if k not in table.clocks and (k in wanted or block.columns.kind(k) is Kind.NUMBER):
-            types[k] = pl.Boolean if table.examples[k].lower() in TRUTH else pl.Float64
-    types[table.used] = pl.Boolean  # the quickest type for a column that should be empty
-    gaps = {cell for k in wanted for cell in table.cells(k) if cell.lower() in GAPS}
+def byte_lines(source: str, stream: BinaryIO, encoding: str | None) -> tuple[BinaryIO, str]:
+    """A text as bytes that keep ASCII as it is and end a line with LF, and their encoding.
+
+    Most files are like that already, and are not loaded. The stream stands after any BOM.
+    """
+    start = stream.read(_SAMPLE)
     try:
+        encoding = codecs.lookup(encoding or detect_encoding(start)).name.removesuffix("-sig")
+        stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+        if "\n".encode(encoding) != b"\n" or re.search(rb"\r[^\n]", start):
+            text = stream.read().decode(encoding, "replace").lstrip("\ufeff")
+            lines = text.encode().replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
+            return io.BytesIO(lines.replace(b"\r", b"\n")), "utf-8"
+    except (LookupError, UnicodeError):
+        raise InputError(f'unknown encoding "{encoding}"; try utf-8, gbk or cp1252') from None
+    if 10 * start[:1000].rstrip(b"\0").count(0) > len(start[:1000]):
+        raise InputError(f"{source} is not text in {encoding}; if it is text, give `encoding=`")
+    return stream, encoding
+
+
+def pieces(stream: BinaryIO, encoding: str) -> Iterator[bytes]:
+    """The rest of a stream in UTF-8, cut where a line ends and no quote is open."""
+    while True:
+        start = stream.tell()
+        stream.seek(start + _PIECE)
+        length = _PIECE + len(stream.readline())  # found first, so that the piece is not copied
+        stream.seek(start)
+        if not (piece := stream.read(length)):
+            return
+        quotes = _count(piece, '"') if b'"' in piece else 0
+        more: list[bytes] = []
+        while quotes % 2 and len(more) < _LONGEST_CELL:
+            more.append(stream.readline())
+            quotes += more[-1].count(b'"')
+        piece += b"".join(more)
+        is_utf8 = encoding == "utf-8" or piece.isascii()
+        yield piece if is_utf8 else piece.decode(encoding, "replace").encode()
+
+
+class Piece:
+    """Some lines of a table, from ``first_line`` on, with their ``cells`` in some columns.
+
+    ``marks`` has the decimal mark of each of those columns, or ``None`` for text. If all numbers
+    are plain, they are parsed at once. If not, they come as text too.
+    """
+
+    def __init__(
+        self, text: bytes, first_line: int, table: Table, marks: dict[int, str | None]
+    ) -> None:
+        self.text, self.first_line, self.table = text, first_line, table
+        self._tidy, self._separator = text, table.block.separator
+        self.open_quotes: Ints = np.empty(0, int)  # the lines with an odd number of quotes
+        if self._separator == " " or b'"' in text:
+            self._replace_separators()
+        self._first_width = io.BytesIO(self._tidy).readline().count(self._separator.encode()) + 1
+        self.cells = self._with_numbers(marks) or self._read(
+            dict.fromkeys([*marks, table.used], pl.String), None, encoding="utf8-lossy"
+        )
+
+    def __len__(self) -> int:
+        return len(self.cells[self.table.used])
+
+    def widths(self) -> NDArray[Any]:
+        """The number of cells in each line."""
+        # If no line has a cell beyond the table and the separators add up, then none is short.
+        adds_up = _count(self._tidy, self._separator) == len(self) * (self._first_width - 1)
+        if adds_up and not self.cells[self.table.used].count():
+            return np.full(len(self), self._first_width, np.int32)
+        is_separator = _where(self._tidy, self._separator)
+        return np.add.reduceat(is_separator, _line_starts(self._tidy), dtype=np.int32) + 1
+
+    def are_empty(self, lines: Ints) -> NDArray[np.bool_]:
+        return np.isin(np.frombuffer(self.text, np.uint8)[self._starts[lines]], list(b"\r\n"))
+
+    def row(self, line: int) -> Row:
+        """The row that starts on a line. A quoted cell may take it over the next lines."""
+        text = self._lines(line, 1)
+        if text.count('"') % 2:
+            text = self._lines(line, _LONGEST_CELL)
+        return next(rows_of(text or "\n", self.table.block.separator, self.first_line + line))
+
+    @functools.cached_property
+    def _starts(self) -> Ints:
+        return _line_starts(self.text)
+
+    def _lines(self, first: int, count: int) -> str:
+        end = self._starts[first + count] if first + count < len(self) else None
+        text = self.text[self._starts[first] : end].decode(errors="replace")
+        return text.rstrip("\0\x1a")  # left by lost power, and by DOS
+
+    def _replace_separators(self) -> None:
+        """Mark those that part two cells: not the quoted ones, and of a run of blanks the last."""
+        text = np.frombuffer(self.text, np.uint8)
+        is_spaced, is_separator = self._separator == " ", text == ord(self._separator)
+        if is_spaced:
+            is_separator |= text == ord("\t")
+        if b'"' in self.text:
+            quotes = _where(self.text, '"').view(np.uint8)
+            self.open_quotes = np.flatnonzero(np.bitwise_xor.reduceat(quotes, self._starts))
+            quotes[self._starts[self.open_quotes]] ^= 1  # so that the next line starts unquoted
+            is_separator &= np.bitwise_xor.accumulate(quotes) == 0
+        tidy = text * ~is_separator + np.uint8(ord(_SEPARATOR)) * is_separator
+        if is_spaced:
+            is_padding = is_separator & np.append(text[1:] <= ord(" "), False)
+            tidy = tidy[~is_padding] if is_padding.any() else tidy
+            is_indent = (tidy == ord(_SEPARATOR)) & np.append(True, tidy[:-1] == ord("\n"))
+            is_indent[-1] = False  # a last line of blanks must stay a line
+            tidy = tidy[~is_indent] if is_indent.any() else tidy
+        self._tidy, self._separator = tidy.tobytes(), _SEPARATOR
+
+    def _with_numbers(self, marks: dict[int, str | None]) -> dict[int, pl.Series] | None:
+        has_comma = "," in marks.values()
+        if has_comma and ("." in marks.values() or b"." in self.text):
+            return None  # polars would take the point in 1.234 for a decimal mark too
+        types: dict[int, Any] = {k: pl.Float64 if mark else pl.String for k, mark in marks.items()}
+        types.setdefault(self.table.used, pl.Boolean)  # the quickest type for an empty column
+        has_quotes = self._tidy is not self.text and not self.open_quotes.size
+        try:
+            return self._read(types, '"' if has_quotes else None, decimal_comma=has_comma)
+        except pl.exceptions.PolarsError:
+            return None
+
+    def _read(
+        self, types: dict[int, Any], quote: str | None, **options: Any
+    ) -> dict[int, pl.Series]:
+        width = max(self._first_width, max(types) + 1)
         found = pl.read_csv(
-            piece,
+            self._tidy,
             has_header=False,
-            columns=sorted({lead, table.used, *wanted}),
-            schema={str(k): kind for k, kind in enumerate(types)},
-            separator=separator,
-            decimal_comma=table.decimal == ",",
-            null_values=list(gaps) or None,
-            quote_char=None,
+            columns=sorted(types),
+            schema={str(k): types.get(k, pl.String) for k in range(width)},
+            separator=self._separator,
+            quote_char=quote,
             missing_columns="insert",
             truncate_ragged_lines=True,
+            **options,
         )
-    except pl.exceptions.PolarsError:
-        return None
-    # If no row is too long and the separators add up, then none is too short either.
-    has_long_row = found[str(table.used)].null_count() < len(found)
-    separators = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord(separator))
-    first = found[str(lead)]
-    if has_long_row or separators != len(found) * (cells - 1) or first.has_nulls():
-        return None
-    remark = r"^\s*[^\s\d]" if block.columns.kind(lead) is Kind.STAMP else rf"^\s*([#%/]|{TOTALS}$)"
-    if first.dtype == pl.String and first.str.contains(remark).any():
-        return None
-    columns = (found[str(k)] for k in wanted)
-    return [clock_seconds(c) if c.dtype == pl.String else c.cast(float).to_numpy() for c in columns]
+        return {k: found[str(k)] for k in types}
+
+
+def _where(text: bytes, character: str) -> NDArray[np.bool_]:
+    return np.equal(np.frombuffer(text, np.uint8), ord(character))
+
+
+def _count(text: bytes, character: str) -> int:
+    """Several times as quick as ``text.count``, because each block stays in the cache."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // _BLOCK + 1)
+    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
+
+
+def _line_starts(text: bytes) -> Ints:
+    return np.append(0, np.flatnonzero(_where(text, "\n")[:-1]) + 1)

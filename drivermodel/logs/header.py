@@ -12,7 +12,8 @@ from drivermodel.base.labels import BRACKETS, TIME_NAME, name_and_unit
 from drivermodel.base.units import known
 from drivermodel.logs.block import Block
 from drivermodel.logs.cells import Kind, Row, kind, split
-from drivermodel.logs.channels import HHMMSS, Channel
+from drivermodel.logs.channels import Channel
+from drivermodel.logs.times import HHMMSS
 
 Cells = list[str]
 

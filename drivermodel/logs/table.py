@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from drivermodel.base.clock import CLOCK
 from drivermodel.base.errors import InputError
 from drivermodel.base.units import known
 from drivermodel.logs.block import Block, find_block, weight
 from drivermodel.logs.cells import Kind, marks, number, rows_of, unit_in
 from drivermodel.logs.channels import Channel
 from drivermodel.logs.header import read_header
+from drivermodel.logs.times import CLOCK
 
 SEPARATORS = "\t;|, \x1f"  # a tie goes to the earlier; the last leaves one column
 SAMPLES = (1 << 13, 1 << 15, 1 << 17, 1 << 20, 1 << 22)  # bytes, tried in turn

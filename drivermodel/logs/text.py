@@ -1,179 +1,141 @@
 """Delimited text, in which every line below the names is accounted for.
 
 A line is a row of the result, or is a blank, a comment or the names again, or else it is named in
-a warning or an error. Long runs of plain rows go to ``bulk``; the others are judged one by one.
+a warning or an error. So each line gets a value and a ``Fate``, and the result is chosen last.
 """
 
-import io
-import math
+import itertools
 import re
 import warnings
 from typing import BinaryIO
 
 import numpy as np
+import polars as pl
 
 from drivermodel.base.arrays import Floats
-from drivermodel.base.clock import clock_seconds, from_the_start
 from drivermodel.base.errors import InputError, InputWarning
-from drivermodel.base.text import pieces
-from drivermodel.logs.bulk import plain_rows
-from drivermodel.logs.cells import GAPS, OTHER_MARK, Kind, Row, marks, number, rows_of, unit_in
-from drivermodel.logs.channels import RAW_CAN, Log, with_clocks
-from drivermodel.logs.table import SAMPLES, SEPARATORS, Table, decimal_mark, find_table
+from drivermodel.logs.bulk import Piece, pieces
+from drivermodel.logs.cells import Row
+from drivermodel.logs.channels import RAW_CAN, Log
+from drivermodel.logs.fates import Fate, Fates, Judge
+from drivermodel.logs.table import SAMPLES, SEPARATORS, find_table
+from drivermodel.logs.times import from_the_start, with_clocks
+from drivermodel.logs.values import Parser
 
-_PIECE, _SMALL_PIECE = 1 << 23, 1 << 17  # bytes
-_FEW_BYTES = 1 << 16  # judging so few rows is quicker than loading polars
 _MOST_NAMED = 30  # lines, in one warning
 # Vector's .asc, PEAK's .trc, candump, and a table of frames.
 _CAN = rb"base hex |;\$FILEVERSION|can\d +\w{3,8}(#| +\[)|(?i:\bid\b.*\b(dlc|len)\b.*\bd(ata|1))"
-_AMBIGUOUS = "may have decimals or thousands; save it with points and no thousands separators"
-Line = tuple[int, str]
 
 
 def open_text(source: str, stream: BinaryIO, encoding: str, separators: str = SEPARATORS) -> Log:
     """A log whose bytes keep ASCII as it is, and end a line with LF."""
-    top, start = stream.tell(), stream.read(SAMPLES[-1])
-    if not start.strip() or re.search(_CAN, start[:1000]):
-        raise InputError(f"{source} {RAW_CAN if start.strip() else 'is empty'}")
-    table = find_table(source, start, encoding, separators)
-
-    def read(columns: list[int]) -> list[Floats | str]:
-        stream.seek(top)
-        for _ in range(table.block.line - 1):
-            stream.readline()
-        body = _Body(source, table, columns)
-        for piece in pieces(stream, _PIECE):
-            body.add(piece if encoding == "utf-8" else piece.decode(encoding, "replace").encode())
-        return body.results()
-
-    return Log(with_clocks(table.channels), read)
+    text = _Text(source, stream, encoding, separators)
+    return Log(with_clocks(text.table.channels), text.read)
 
 
-class _Body:
-    """One pass over the rows of a table, for some of its columns."""
+class _Text:
+    def __init__(self, source: str, stream: BinaryIO, encoding: str, separators: str) -> None:
+        self.source, self.stream, self.encoding, self.top = source, stream, encoding, stream.tell()
+        start = stream.read(SAMPLES[-1])
+        if not start or start.isspace():
+            raise InputError(f"{source} is empty")
+        if re.search(_CAN, start[:1000]):
+            raise InputError(f"{source} {RAW_CAN}")
+        self.table = find_table(source, start, encoding, separators)
+        self.first_line = self.table.block.line
 
-    def __init__(self, source: str, table: Table, columns: list[int]) -> None:
-        self.source, self.table, self.columns = source, table, table.block.columns
-        self.headings = {row.text for row in table.block.above if not self.columns.fits(row)}
-        self.headings -= {row.text for row in table.strays}
-        self.faults = dict.fromkeys(columns, "")  # why a column has no values
-        for k in set(columns) - set(table.clocks):
-            if self.columns.kind(k) is not Kind.EMPTY and not any(map(marks, table.cells(k))):
-                self.faults[k] = f'holds text such as "{table.examples[k]:.40}", not numbers'
-        self.parts: dict[int, list[Floats]] = {k: [] for k in columns if not self.faults[k]}
-        self.line, self.count = table.block.line, 0  # the next line, and the next row of the result
-        self.left_out, self.words = [(row.line, row.text) for row in table.strays], set[Line]()
-        # By row of the result: what is a gap, unless no data follows it, and the start of a table.
-        self.blank, self.short, self.misfits, self.new_names = (dict[int, Line]() for _ in range(4))
+    def read(self, columns: list[int]) -> dict[int, Floats | str]:
+        """Each column's values, or why it has none."""
+        judge = Judge(self.source, self.table)
+        parsers = {k: Parser(self.table, k) for k in columns}
+        fates, values = self._parse(judge, {k: it for k, it in parsers.items() if not it.fault})
+        self._settle(fates, judge.new_names)
+        self._report(fates, list(parsers.values()))
+        is_row, is_misfit = fates < Fate.LEFT_OUT, fates == Fate.MISFIT
+        for k, column in values.items():
+            column[is_misfit | np.isinf(column)] = np.nan
+            rows = column if is_row.all() else column[is_row]
+            values[k] = from_the_start(rows) if parsers[k].is_clock else rows
+        return {k: parser.fault or values[k] for k, parser in parsers.items()}
 
-    def add(self, piece: bytes, *, may_split: bool = True) -> None:
-        is_long = len(piece) > _FEW_BYTES
-        if is_long and (part := plain_rows(piece, self.table, list(self.parts))):
-            self.line, self.count = self.line + len(part[0]), self.count + len(part[0])
-        elif is_long and may_split:  # so that one odd row slows only its neighbours
-            for smaller in pieces(io.BytesIO(piece), _SMALL_PIECE):
-                self.add(smaller, may_split=False)
-            return
-        else:
-            text = piece.decode(errors="replace").rstrip("\0\x1a")  # left by lost power, and DOS
-            rows = rows_of(text, self.table.block.separator, self.line)
-            kept = [row for row in map(self._judged, rows) if row]
-            part = [self._numbers(k, kept) for k in self.parts]
-            self.line += text.count("\n")
-        for parts, values in zip(self.parts.values(), part, strict=True):
-            parts.append(values)
+    def _parse(self, judge: Judge, parsers: dict[int, Parser]) -> tuple[Fates, dict[int, Floats]]:
+        """A fate for each line from the first row on, and a value in each column."""
+        needed = {judge.anchor: Parser(self.table, judge.anchor)} | parsers
+        marks = {0: None} | {k: None if it.is_text else it.mark for k, it in needed.items()}
+        line, all_fates = self.first_line, []
+        parts: dict[int, list[Floats]] = {k: [] for k in parsers}
+        self._go_to(line)
+        for text in pieces(self.stream, self.encoding):
+            piece = Piece(text, line, self.table, marks)
+            fates, judged = judge.fates(piece)
+            for k, parser in parsers.items():
+                parts[k].append(_values(parser, piece, k, fates, judged))
+            all_fates.append(fates)
+            line += len(piece)
+        return np.concatenate(all_fates), {k: np.concatenate(parts.pop(k)) for k in parsers}
 
-    def _judged(self, row: Row) -> Row | None:
-        """What stands for a line in the result: the row itself, an empty one, or none."""
-        line, table, columns = (row.line, row.text[:60]), self.table, self.columns
-        is_short = len(row.cells) < columns.needed
-        if not row.filled and table.width == 1:
-            self.blank[self.count] = line
-        elif not row.filled or row.is_comment or row.text.lstrip("\ufeff") in self.headings:
-            return None
-        elif not row.text[0].isdigit() and columns.is_remark(row):
-            if columns.is_heading(row) and len(row.cells) <= table.width:
-                self.new_names[self.count] = line
-            if is_short or not (row.numbers or len(row.filled) == table.width):
-                self.left_out.append(line)
-                return None
-            self.misfits[self.count] = line  # as wide as the table: a sample that failed
-        elif len(row.cells) > table.width and row.filled[-1] >= table.used:
-            rest = next(k for k in row.filled if k >= columns.needed)
-            if not columns.are_usual(row, row.filled) or row.kinds[rest] is not Kind.WORD:  # a note
-                raise InputError(
-                    f"{self.source}: line {row.line} has {row.filled[-1] + 1} cells, but the table "
-                    f'has {table.used} columns: "{row.text:.60}"; correct or delete that line'
-                )
-        elif not row.is_ended and self._is_cut_off(row):
-            self.misfits[self.count] = line
-        elif is_short:
-            (self.short if columns.are_usual(row, row.filled) else self.misfits)[self.count] = line
-        self.count += 1
-        return Row("", ",", row.line) if self.count - 1 in self.misfits else row
-
-    def _is_cut_off(self, last: Row) -> bool:
-        """Without a line end, the last number may lack digits that all the others have."""
-        k, others = len(last.cells) - 1, [r for r in self.table.block.rows if r.line != last.line]
-        own, *digits = (len(r.cell(k).partition(self.table.decimal)[2]) for r in [last, *others])
-        lacks_digits = last.cells[k] and len(digits) > 4 and own < min(digits) == max(digits)
-        lacks_cells = others and all(len(row.cells) > k + 1 for row in others)
-        is_broken = last.kinds[k] is Kind.STAMP or last.cells[k].startswith('"')
-        return self.columns.kind(k) is Kind.NUMBER and any((is_broken, lacks_digits, lacks_cells))
-
-    def _numbers(self, k: int, rows: list[Row]) -> Floats:
-        if k in self.table.clocks:
-            return clock_seconds([row.cell(k) for row in rows])
-        sure = decimal_mark(self.table.cells(k)) or self.table.sure_decimal
-        usual, unit = sure or self.table.decimal, unit_in(self.table.examples[k]).strip()
-        values = np.full(len(rows), np.nan)
-        for i, row in enumerate(rows):
-            if not (cell := row.cell(k).removesuffix(unit).rstrip()) or cell.lower() in GAPS:
-                continue
-            is_other = not sure and OTHER_MARK[usual] in cell  # the first rows showed no mark
-            values[i] = number(cell, marks(cell)[:1] or usual if is_other else usual)
-            if math.isnan(values[i]) and not re.match(r"[^\w#]*\d", cell):
-                self.words.add((row.line, cell))
-            elif not self.faults[k] and (math.isnan(values[i]) or (is_other and marks(cell)[1:])):
-                cause = "is not a number like the others" if math.isnan(values[i]) else _AMBIGUOUS
-                self.faults[k] = f'has "{cell:.40}" on line {row.line}, which {cause}'
-        return values
-
-    def results(self) -> list[Floats | str]:
-        """Settle the doubtful rows, now that all rows are known, and give each column."""
-        if len(self.short) <= max(2, self.count // 100):  # or the logger omits empty last cells
-            self.misfits |= self.short
+    def _settle(self, fates: Fates, new_names: list[Row]) -> None:
+        """Decide on the doubtful lines, now that all lines are known."""
+        short = self._lines(fates == Fate.SHORT)
+        if len(short) <= max(2, int(np.count_nonzero(fates < Fate.LEFT_OUT)) // 100):
+            fates[fates == Fate.SHORT] = Fate.MISFIT
         elif self.table.block.separator == " ":
             raise InputError(
-                f"{self.source}: line {min(self.short.values())[0]} and many more have too few "
-                "cells, and spaces do not show which are missing; write NaN in the gaps"
+                f"{self.source}: line {short[0]} and many more have too few cells, and spaces do "
+                "not show which are missing; write NaN in the gaps"
             )
-        end = self.count
-        while end - 1 in self.misfits or end - 1 in self.blank:
-            end -= 1
-        if min(self.new_names, default=end) < end:
-            place = 'line {}, "{}"'.format(*min(self.new_names.values()))
+        end = len(fates) - int(np.argmax(fates[::-1] <= Fate.SHORT))  # of the data
+        if new_names and new_names[0].line < self.first_line + end:
+            place = f'line {new_names[0].line}, "{new_names[0].text:.60}"'
             raise InputError(f"{self.source}: a second table starts at {place}; keep one in a file")
-        footer = [self.misfits.pop(row) for row in list(self.misfits) if row >= end]
-        self._warn([*self.misfits.values()], "does not fit the columns, so it is a gap")
-        self._warn([*self.words], "has text in place of a number, so it is a gap")
-        self._warn(self.left_out + footer, "is not data or is cut off, so it is left out")
+        footer = fates[end:]
+        footer[footer == Fate.MISFIT] = Fate.LEFT_OUT
+        footer[footer == Fate.BLANK] = Fate.SKIPPED
+        if (fates[1:end:2] == Fate.BLANK).all():  # a lone column with an empty line after each row
+            fates[1:end:2] = Fate.SKIPPED
+
+    def _report(self, fates: Fates, parsers: list[Parser]) -> None:
+        words = {line: word for parser in parsers for line, word in parser.words.items()}
+        strays = [row.line for row in self.table.strays]
+        left_out = strays + self._lines(fates == Fate.LEFT_OUT)
+        self._warn(self._lines(fates == Fate.MISFIT), "does not fit the columns, so it is a gap")
+        self._warn(sorted(words), "has text in place of a number, so it is a gap", words)
+        self._warn(left_out, "is not data or is cut off, so it is left out")
         if self.table.used > max(len(row.cells) for row in self.table.block.rows):
             doubt = "has more names than cells; the names were matched from the left"
             warnings.warn(f"{self.source} {doubt}", InputWarning, stacklevel=2)
-        is_double_spaced = all(row in self.blank for row in range(1, end, 2))
-        found = {k: np.concatenate(parts)[:end] for k, parts in self.parts.items()}
-        for k, values in found.items():
-            values[[*self.misfits, *np.flatnonzero(np.isinf(values))]] = np.nan
-            values = values[::2] if is_double_spaced else values
-            found[k] = from_the_start(values) if k in self.table.clocks else values
-        return [fault or found[k] for k, fault in self.faults.items()]
 
-    def _warn(self, lines: list[Line], fault: str) -> None:
-        if lines:
-            (first, text), *rest = sorted(lines)
-            others = [f"line {line}" for line, _ in rest[:_MOST_NAMED]]
-            others += [f"{len(rest) - _MOST_NAMED:,} more"] if rest[_MOST_NAMED:] else []
-            likewise = f"; likewise {', '.join(others)}" if others else ""
-            message = f'{self.source}: line {first}, "{text:.60}", {fault}{likewise}'
-            warnings.warn(message, InputWarning, stacklevel=2)
+    def _warn(self, lines: list[int], fault: str, cells: dict[int, str] | None = None) -> None:
+        if not lines:
+            return
+        self._go_to(lines[0])
+        text = cells[lines[0]] if cells else self.stream.readline().decode(self.encoding, "replace")
+        others = [f"line {line}" for line in lines[1 : _MOST_NAMED + 1]]
+        if unnamed := len(lines) - 1 - len(others):
+            others.append(f"{unnamed:,} more")
+        likewise = f"; likewise {', '.join(others)}" if others else ""
+        shown = text.rstrip("\0").strip()[:60]
+        message = f'{self.source}: line {lines[0]}, "{shown}", {fault}{likewise}'
+        warnings.warn(message, InputWarning, stacklevel=2)
+
+    def _lines(self, chosen: np.ndarray) -> list[int]:
+        return list((self.first_line + np.flatnonzero(chosen)).tolist())
+
+    def _go_to(self, line: int) -> None:
+        self.stream.seek(self.top)
+        for _ in itertools.islice(self.stream, line - 1):
+            pass
+
+
+def _values(parser: Parser, piece: Piece, k: int, fates: Fates, judged: dict[int, Row]) -> Floats:
+    """A column's value in each line of a piece; NaN in the lines that are not data."""
+    lines = np.arange(piece.first_line, piece.first_line + len(piece))
+    is_plain = fates <= Fate.SHORT
+    is_plain[list(judged)] = False
+    if is_plain.all():
+        return parser.numbers(piece.cells[k], lines)
+    values = np.full(len(piece), np.nan)
+    values[is_plain] = parser.numbers(piece.cells[k].filter(is_plain), lines[is_plain])
+    cells = pl.Series([row.cell(k) for row in judged.values()], dtype=pl.String)
+    values[list(judged)] = parser.numbers(cells, lines[list(judged)])
+    return values

@@ -163,7 +163,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("rows", [4, 900])
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_every_layout_gives_the_same_values(tmp_path, monkeypatch, name, rows):
-    monkeypatch.setattr("drivermodel.logs.text._FEW_BYTES", 1000)  # polars gets the long log
+    monkeypatch.setattr("drivermodel.logs.bulk._PIECE", 8000)  # the long log has several pieces
     layout = LAYOUTS[name]
     yaw = np.round(4 * np.sin(np.arange(rows) / 7 + 0.1), 3)
     lines = []
