@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,41 +10,39 @@ import drivermodel as dm
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import unused_path, write_files
 from drivermodel.cli.figures import FigureFormat, draws
-from drivermodel.cli.terminal import AsJson, Encoding, print_facts, print_json
-
-
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
+from drivermodel.cli.terminal import AsJson, Encoding, option, print_facts, print_json
 
 
 @draws
 def drive(
-    speed: Annotated[float, _option("KMH", "From 5 to 300 km/h.")] = 60.0,
+    speed: Annotated[float, option("KMH", "From 5 to 300 km/h. Default: 60.")] = 60.0,
     driver: Annotated[
-        str | None, _option("NAME", "preview, fuzzy (the default), network, or a model's file.")
+        str | None, option("NAME", "preview, fuzzy (the default), network, or a model's file.")
     ] = None,
     path: Annotated[
-        Path | None, _option("FILE", "Follow the columns x and y of this file, not the cones.")
+        Path | None, option("FILE", "Follow the columns x and y of this file, not the cones.")
     ] = None,
-    friction: Annotated[float, _option("MU", "Of the road: 0.9 is dry, 0.5 wet.")] = 0.9,
+    friction: Annotated[
+        float, option("MU", "Of the road: 0.9 is dry (the default), 0.5 wet.")
+    ] = 0.9,
     delay: Annotated[
-        float | None, _option("S", "The reaction delay. Default: the model's own, or 0.2.")
+        float | None, option("S", "The reaction delay. Default: the model's own, or 0.2.")
     ] = None,
     look_ahead: Annotated[
-        float | None, _option("S", "How far ahead the driver aims. Default: 0.6; preview 0.9.")
+        float | None, option("S", "How far ahead the driver aims. Default: 0.6; preview 0.9.")
     ] = None,
-    car: Annotated[Path | None, _option("FILE", "The car's parameters, as a TOML file.")] = None,
+    car: Annotated[Path | None, option("FILE", "The car's parameters, as a TOML file.")] = None,
     model: Annotated[
-        list[Path] | None, _option("FILE", "Your own mapping, for an input of the driver's rules.")
+        list[Path] | None, option("FILE", "Your own mapping, for an input of the driver's rules.")
     ] = None,
     signals: Annotated[
-        str | None, _option("A,-B", "The signal that each input of your driver reads.")
+        str | None, option("A,-B", "The signal that each input of your driver reads.")
     ] = None,
     step_steer: Annotated[
-        float | None, _option("DEG", "Instead, turn the steering wheel this far and hold it.")
+        float | None, option("DEG", "Instead, turn the steering wheel this far and hold it.")
     ] = None,
     encoding: Encoding = None,
-    out: Annotated[Path | None, _option("DIR", "Folder for the log and the figure.")] = None,
+    out: Annotated[Path | None, option("DIR", "Folder for the log and the figure.")] = None,
     format: FigureFormat = "png",
     as_json: AsJson = False,
 ) -> None:

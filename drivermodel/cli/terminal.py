@@ -10,7 +10,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from types import FrameType
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -27,6 +27,11 @@ Span = Annotated[
 Time = Annotated[
     str | None, typer.Option(metavar="NAME", help="The log's time column, if it is not found.")
 ]
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    """An option whose help states its default in words."""
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
 def in_options(message: str) -> str:
