@@ -34,7 +34,6 @@ class Part(ABC):
     formulas: dict[str, str]
     #: How many numbers it stores, keeps on the stack, and works through in one call.
     stored = stacked = work = 0
-    can_jump = False
 
     @abstractmethod
     def replay(self, x: Floats) -> Floats:
@@ -101,7 +100,7 @@ class Net(Part):
 class Terms(Part):
     """A variable's exact memberships."""
 
-    template, can_jump = "terms", True
+    template = "terms"
 
     def __init__(self, name: str, variable: Variable) -> None:
         self.name, self.variable = name, variable

@@ -9,11 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, InputWarning, rounded_up
 from drivermodel.base.model import Model
+from drivermodel.base.search import climb
+from drivermodel.exports.jumps import Jumps
 from drivermodel.exports.parts import Memberships, Net, Part, Terms
 from drivermodel.exports.rule_parts import Rules
 from drivermodel.fuzzy.rules import RuleBase
@@ -24,8 +25,6 @@ from drivermodel.neural.network import Network
 _PARTS = {Variable: Terms, Mapping: Memberships, Network: Net, RuleBase: Rules}
 #: The most that float may add, as a share of an output's spread.
 _MAX_ERROR = 0.01
-#: A jump is a change of this share of the spread; "beside" is within this share of the range.
-_JUMP = 1e-4
 #: In numbers worked through: what a whole measurement may cost, and one batch of it.
 _BUDGET, _BATCH = 200_000_000, 4_000_000
 
@@ -80,23 +79,26 @@ class Program:
         return np.asarray(np.where(spread > 1e-12 * size, spread, size + (size == 0)))
 
     @cached_property
+    def jumps(self) -> Jumps | None:
+        model = self.model
+        return Jumps(model, self.spread) if isinstance(model, Variable | RuleBase) else None
+
+    @cached_property
     def rounding(self) -> Floats:
         """What rounding adds to each output: twice the most that was seen, to allow for the rest.
 
         That includes the rounding of the inputs. Float is refused if it adds too much.
         """
-        in_float = self.real == np.float32
-        x = self.probes(int(np.clip(_BUDGET // self.work // 3, 100, 10_000 if in_float else 300)))
-        x = x[self._away_from_jumps(x)]
-        errors = 2 * self._errors(x)
-        if in_float and (shares := errors / self.spread).max(initial=0) > _MAX_ERROR:
+        x = self._worst_inputs() if self.real == np.float32 else self.probes(self._afford(300))
+        errors = 2 * self._fair_errors(x)
+        if self.real == np.float32 and (shares := errors / self.spread).max() > _MAX_ERROR:
             row, k = np.unravel_index(shares.argmax(), shares.shape)
             raise InputError(
                 f"float cannot hold this model to {_MAX_ERROR:.0%} of an output's spread: "
                 f'"{self.model.outputs[k].name}" may be off by {rounded_up(errors[row, k])} '
                 f"at the input {', '.join(f'{value:.9g}' for value in x[row])}; export it as double"
             )
-        return np.asarray(errors.max(axis=0, initial=0))
+        return np.asarray(errors.max(axis=0))
 
     @cached_property
     def tolerance(self) -> Floats:
@@ -115,8 +117,35 @@ class Program:
         odd = np.broadcast_arrays(2 * low - high, 2 * high - low, -np.inf, np.inf, np.nan)
         changed = [np.where(column, odd, x[-1]) for column in np.eye(min(len(low), 8), len(low))]
         x = np.vstack([x, *changed]).astype(self.real).astype(np.float64)
-        x = x[self._away_from_jumps(x) & (self._errors(x) <= self.tolerance / 2).all(axis=1)]
+        x = x[(self._fair_errors(x, unfair=np.inf) <= self.tolerance / 2).all(axis=1)]
         return np.hstack([x, self.expected(x)])
+
+    def _afford(self, most: int) -> int:
+        """How many probes of each kind the budget allows."""
+        return int(np.clip(_BUDGET // self.work // 3, 100, most))
+
+    def _worst_inputs(self) -> Floats:
+        """Probes, inputs near the jumps between them, and where the worst of all these lead."""
+        count, (low, high) = self._afford(10_000), self.box
+        x = self.probes(count)
+        if self.jumps:  # where a model only just tips over, float tips it somewhere else
+            x = np.vstack([x, self.jumps.around(x, count // 4)])
+        errors = self._fair_errors(x)
+        scale = errors.max(axis=0) + 1e-12 * self.spread  # so that every output has its climbers
+        starts = x[np.argsort(-(errors / scale).max(axis=1))[: 1 + count // 300]]
+
+        def height(rows: Floats) -> Floats:
+            return np.asarray((self._fair_errors(rows) / scale).max(axis=1))
+
+        climbed = climb(height, starts, low, high, len(starts))
+        return np.vstack([x[errors.argmax(axis=0)], climbed])
+
+    def _fair_errors(self, x: Floats, unfair: float = 0.0) -> Floats:
+        """The errors, but ``unfair`` beside a jump."""
+        errors = self._errors(x)
+        if self.jumps:
+            errors[self.jumps.beside(x)] = unfair
+        return errors
 
     def _errors(self, x: Floats) -> Floats:
         """How far the replayed code is from Python; infinitely far if only one gives NaN."""
@@ -124,22 +153,3 @@ class Program:
         got, expected = np.vstack([self.part.replay(rows) for rows in batches]), self.expected(x)
         same = (got == expected) | (np.isnan(got) & np.isnan(expected))
         return np.where(same, 0, np.nan_to_num(abs(got - expected), nan=np.inf, posinf=np.inf))
-
-    def _away_from_jumps(self, x: Floats) -> NDArray[np.bool]:
-        """A jump is a change that stays, however often the step across it is halved."""
-
-        def change(y: Floats, z: Floats) -> Floats:
-            return np.asarray((abs(y - z) / self.spread).max(axis=1))
-
-        away = np.ones(len(x), bool)
-        for step in np.diag(_JUMP * (self.box[1] - self.box[0])) if self.part.can_jump else ():
-            rows, left, right = np.arange(len(x)), x - step, x + step
-            for _ in range(45):
-                middle = (left + right) / 2
-                first, centre, last = map(self.expected, (left, middle, right))
-                before, after = change(first, centre), change(centre, last)
-                in_first, stays = (before > after)[:, None], np.maximum(before, after) > _JUMP
-                left, right = np.where(in_first, (left, middle), (middle, right))[:, stays]
-                rows = rows[stays]
-            away[rows] = False
-        return away

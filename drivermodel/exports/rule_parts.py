@@ -94,7 +94,7 @@ class Inference(Part):
 class Rules(Part):
     """A rule base. Behind nets it infers twice, and the exact result limits that of the nets."""
 
-    template, can_jump = "rules", True
+    template = "rules"
 
     def __init__(self, name: str, rules: RuleBase) -> None:
         self.name, self.base = name, rules

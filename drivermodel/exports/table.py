@@ -2,12 +2,12 @@
 
 import codecs
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats, require_finite
 from drivermodel.base.errors import InputError, require_count
+from drivermodel.base.search import Function, climb
 from drivermodel.base.tables import csv_bytes
 from drivermodel.exports.code import render
 from drivermodel.exports.parts import ranges, subdivided
@@ -18,10 +18,7 @@ from drivermodel.fuzzy.variable import Fuzzifier, Variable
 MAX_NUMBERS = 2_000_000
 #: By default, the steps along each axis of a table with that many inputs.
 _STEPS = {1: 240, 2: 60, 3: 20}
-#: The search for the worst error: its probes, the best that climb on, and their tries each round.
-_PROBES, _CLIMBERS, _TRIES = 50_000, 300, 12
-
-Lookup = Callable[[Floats], Floats]
+_PROBES, _CLIMBERS = 50_000, 300
 
 
 def table_files(program: Program, rows: int | None) -> tuple[dict[str, str | bytes], float]:
@@ -72,7 +69,7 @@ def _breakpoints(knots: Floats, count: int) -> Floats:
     return np.unique(np.interp(np.arange(count), places, knots))
 
 
-def _proved_error(variable: Variable, axis: Floats, lookup: Lookup) -> float:
+def _proved_error(variable: Variable, axis: Floats, lookup: Function) -> float:
     """A bound against the exact terms: the error at the ends of short steps, plus their sag."""
     x = np.union1d(axis, outline(variable, 2))
     x = subdivided(x, min(200, 1 + MAX_NUMBERS // (len(x) * len(variable.terms))))
@@ -81,19 +78,11 @@ def _proved_error(variable: Variable, axis: Floats, lookup: Lookup) -> float:
     return float((np.maximum(errors[:-1], errors[1:]) + sag).max() + 1e-12)
 
 
-def _measured_error(program: Program, lookup: Lookup) -> float:
-    """The worst of many inputs climb in ever smaller random steps. 0.1% is added for the rest."""
+def _measured_error(program: Program, lookup: Function) -> float:
+    """The most that a search finds, and 0.1% for what it misses."""
 
     def errors(x: Floats) -> Floats:
         return np.asarray(abs(lookup(x) - program.expected(x)).max(axis=1))
 
-    random, (low, high) = np.random.default_rng(0), program.box
-    x = program.probes(_PROBES).clip(low, high)
-    x = x[errors(x).argsort()[-_CLIMBERS:]]
-    for reach in np.geomspace(0.03, 1e-7, 60):
-        moves = random.normal(0, reach * (high - low), (_TRIES, *x.shape))
-        moves *= random.random(moves.shape) < 0.7  # some keep to a ridge along an axis
-        tries = np.vstack([x[None], x + moves]).clip(low, high)
-        best = errors(tries.reshape(-1, len(low))).reshape(len(tries), -1).argmax(axis=0)
-        x = tries[best, np.arange(len(x))]
-    return float(1.001 * errors(x).max())
+    worst = climb(errors, program.probes(_PROBES), *program.box, _CLIMBERS)
+    return float(1.001 * errors(worst)[0])

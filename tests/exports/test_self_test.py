@@ -5,9 +5,10 @@ import subprocess
 
 import numpy as np
 import pytest
-from exports.running import STRICT, behind_net, call, in_c, in_python
+from exports.running import STRICT, behind_net, call, in_c, in_python, random_rules
 
 import drivermodel as dm
+from drivermodel.exports.jumps import Jumps
 
 pytestmark = pytest.mark.filterwarnings("ignore:the net for")  # these nets are rough
 
@@ -79,6 +80,33 @@ def test_the_stated_float_error_is_within_ten_times_the_real_one(kind, tmp_path,
     (header,) = tmp_path.glob("*.h")
     stated = float(re.search(r"may add up to about (\S+)\.\n", header.read_text())[1])
     assert real <= stated <= 10 * real
+
+
+def test_the_stated_float_error_covers_a_narrow_peak(tmp_path, program):
+    """Rounding peaks in a small corner where both rules barely fire, which random inputs miss."""
+    terms = [dm.Term("near", "trimf", [-0.1, 0, 0.3]), dm.Term("far", "trimf", [0.29, 1, 2])]
+    brake = dm.SugenoOutput("brake", 0, 1, {"on": 1, "off": 0})
+    pair = [dm.Variable(name, 0, 1, terms) for name in "ab"]
+    rules = dm.RuleBase(pair, [brake], [dm.Rule((1, 1), (1,)), dm.Rule((2, 2), (2,))])
+    x = np.random.default_rng(7).uniform([0.2999, 0.2901], [0.3, 0.2903], (200_000, 2))
+    real = np.abs(in_c(rules, x, tmp_path, program, float32=True) - in_python(rules, x)).max()
+    header = (tmp_path / "rules.h").read_text()
+    assert real <= float(re.search(r"may add up to about (\S+)\.\n", header)[1]) <= 10 * real
+    assert "within 0.01% of a range from a jump" in header
+
+
+def test_a_hole_of_no_width_is_a_jump_too():
+    terms = [dm.Term("a", "trimf", [-1, 0, 1.95]), dm.Term("b", "trimf", [1.95, 3, 4])]
+    gap, brake = dm.Variable("gap", 0, 3, terms), dm.Variable.even("brake", 0, 1, 3)
+    rules = dm.RuleBase([gap], [brake], [dm.Rule((1,), (1,)), dm.Rule((2,), (1,))])
+    jumps = Jumps(rules.changed(implication="prod"), np.ones(1))
+    assert jumps.beside(np.array([[1.9], [1.95 + 1e-8], [1.951]])).tolist() == [False, True, False]
+
+
+def test_float_is_refused_where_it_moves_a_jump(tmp_path):
+    """Two peaks all but tie, so at about 1 input in 70,000 float picks the other one."""
+    with pytest.raises(dm.InputError, match="float cannot hold"):
+        dm.export(random_rules(122), "c", tmp_path, float32=True)
 
 
 @pytest.mark.parametrize("to", ["c", "onnx"])
