@@ -135,13 +135,13 @@ def convert(values: Floats, source: str, target: str) -> Floats:
     source, target = spell(source), spell(target)
     if source == target:
         return values
-    old, new = _measure(source), _measure(target)
+    old, new = measure(source), measure(target)
     if old.dimension != new.dimension:
         raise InputError(f"{source} cannot be converted to {target}")
     return values * float(old.size / new.size) + (old.zero - new.zero) / new.size
 
 
-def _measure(unit: str) -> _Word:
+def measure(unit: str) -> _Word:
     """A unit's size, and its dimension in a form that can be compared."""
     if known(unit) is None:
         raise InputError(f'the unit "{unit}" is not one that can be converted')

@@ -8,12 +8,14 @@ import sys
 import tempfile
 import uuid
 import zipfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
 
 from drivermodel.base.errors import import_extra
+from drivermodel.base.units import known, measure
 from drivermodel.exports.code import c_files, render
 from drivermodel.exports.parts import ranges
 from drivermodel.exports.program import Program
@@ -27,6 +29,17 @@ _TARGETS = (
 # Without contraction, every processor rounds alike.
 _FLAGS = "-shared -std=c99 -O2 -s -ffp-contract=off -fvisibility=hidden -lm"
 _PAGE_BITS = 14
+#: Each letter of a unit's dimension, as powers of FMI's base units.
+_POWERS = {
+    "L": {"m": 1},
+    "T": {"s": 1},
+    "A": {"rad": 1},
+    "M": {"kg": 1},
+    "I": {"A": 1},
+    "K": {"K": 1},
+    "F": {"kg": 1, "m": 1, "s": -2},
+    "V": {"kg": 1, "m": 2, "s": -3, "A": -1},
+}
 
 
 def fmu_files(program: Program) -> dict[str, bytes]:
@@ -35,6 +48,7 @@ def fmu_files(program: Program) -> dict[str, bytes]:
     name, sources = program.name, c_files(program, self_test=False)
     guid = uuid.uuid5(uuid.NAMESPACE_OID, "".join(sources.values()))
     starts = np.clip(0, *ranges(program.model.inputs)).tolist()
+    description = render("fmu/description", program, guid=guid, starts=starts, in_si=_in_si)
     sources[f"{name}_fmu.c"] = render("fmu/functions", program, guid=guid, starts=starts)
     with ThreadPoolExecutor() as pool:
         jobs = [pool.submit(_compiled, sources, target) for target in _TARGETS]
@@ -42,7 +56,7 @@ def fmu_files(program: Program) -> dict[str, bytes]:
             logging.getLogger("drivermodel").warning("compiling; the first FMU takes a minute")
     windows, linux, *mac = (job.result() for job in jobs)
     members: dict[str, str | bytes] = {
-        "modelDescription.xml": render("fmu/description", program, guid=guid, starts=starts),
+        "modelDescription.xml": description,
         f"binaries/win64/{name}.dll": windows,
         f"binaries/linux64/{name}.so": linux,
         f"binaries/darwin64/{name}.dylib": _universal(mac),
@@ -55,6 +69,16 @@ def fmu_files(program: Program) -> dict[str, bytes]:
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return {f"{name}.fmu": data.getvalue()}
+
+
+def _in_si(unit: str) -> dict[str, float]:
+    """The attributes of a ``BaseUnit``, with which an importer converts a unit that we know."""
+    if not (spelt := known(unit)):
+        return {}
+    word, powers = measure(spelt), Counter[str]()
+    for letter in word.dimension:
+        (powers.update if letter.isupper() else powers.subtract)(_POWERS[letter.upper()])
+    return {**powers, "factor": float(word.size), "offset": word.zero}
 
 
 def _compiled(sources: dict[str, str], target: str) -> bytes:

@@ -88,6 +88,23 @@ def test_names_units_and_the_delay_are_the_models_own(fmus):
     ]
 
 
+def test_an_importer_can_convert_the_units(tmp_path):
+    inputs = [Quantity(unit, unit=unit) for unit in ("deg/s", "km/h", "bar", "degC", "V", "%", "?")]
+    model = dm.Network.random([7, 1]).named(inputs, [Quantity("y")])
+    (file,) = dm.export(model, "fmu", tmp_path).files
+    *units, unknown = (unit.baseUnit for unit in fmpy.read_model_description(file).unitDefinitions)
+    assert unknown is None
+    keys = "kg", "m", "s", "A", "K", "rad", "factor", "offset"
+    assert [{key: getattr(unit, key) for key in keys if getattr(unit, key)} for unit in units] == [
+        {"rad": 1, "s": -1, "factor": pytest.approx(np.pi / 180)},
+        {"m": 1, "s": -1, "factor": pytest.approx(1 / 3.6)},
+        {"kg": 1, "m": -1, "s": -2, "factor": 1e5},
+        {"K": 1, "factor": 1, "offset": 273.15},
+        {"kg": 1, "m": 2, "s": -3, "A": -1, "factor": 1},
+        {"factor": 0.01},
+    ]
+
+
 def test_each_platform_has_a_library_with_every_function_of_the_standard(fmus):
     header = (Path(fmpy.__file__).parent / "c-code" / "fmi2Functions.h").read_text("utf-8")
     functions = set(re.findall(r"fmi2FullName\((fmi2\w+)\)", header))
