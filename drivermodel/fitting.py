@@ -168,8 +168,8 @@ def _figures(model: Mapping | RuleBase) -> dict[str, Any]:
         if net is not model:
             ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(net.name)}")
     if isinstance(model, RuleBase):
-        for output, ax in panels("surface", 4.2, model.outputs):
-            plots.surface(model, ax, output.name)
+        for k, ax in panels("surface", 4.2, range(len(model.outputs))):
+            plots.surface(model, ax, k)
     return figures
 
 

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 
 from drivermodel import __version__
 from drivermodel.base.errors import InputError, rounded_up
-from drivermodel.exports.names import distinct, identifier, printable
+from drivermodel.exports.names import identifier, printable
 from drivermodel.exports.program import Program
+from drivermodel.fuzzy.names import distinct
 from drivermodel.fuzzy.shapes import HELPERS
 
 #: The most numbers that code may store, and keep on the stack, of which Windows gives 1 MB.

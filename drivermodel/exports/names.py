@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 from drivermodel.base.files import file_stem
 
@@ -39,17 +38,3 @@ def printable(text: str) -> str:
     车速\n
     """
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """Names that differ: one that is empty or already taken gets its number behind it.
-
-    >>> distinct(["a", "b", "a", ""])
-    ['a', 'b', 'a_3', '_4']
-    """
-    taken: dict[str, None] = {}
-    for number, name in enumerate(names, 1):
-        while not name or name in taken:
-            name += f"_{number}"
-        taken[name] = None
-    return list(taken)

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from drivermodel.base.errors import InputError, InputWarning
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 
 def matching_terms(own: Variable, new: Variable) -> list[int]:
@@ -34,6 +35,14 @@ def matching_terms(own: Variable, new: Variable) -> list[int]:
             stacklevel=3,
         )
     return order
+
+
+def with_unit_of(own: Variable, new: Fuzzifier) -> Fuzzifier:
+    """``new``, with the input's unit if it has none, so that values are still converted to that."""
+    if new.variable.unit or not own.unit:
+        return new
+    variable = replace(new.variable, unit=own.unit)
+    return variable if new is new.variable else replace(new, variable=variable)  # type: ignore[type-var]
 
 
 def _order(own: Sequence[object], new: Sequence[object]) -> list[int]:

@@ -1,4 +1,6 @@
-"""The customary names of terms."""
+"""The customary names of terms, and names that can be told apart."""
+
+from collections.abc import Iterable
 
 _SIZES = {1: [""], 2: ["S", "B"], 3: ["S", "M", "B"], 4: ["S", "M", "B", "VB"]}
 _LEVELS = {
@@ -22,3 +24,17 @@ def default_names(count: int, low: float, high: float) -> list[str]:
     sizes = _SIZES.get(count // 2) or [str(k + 1) for k in range(count // 2)]
     middle = ["ZE"] * (count % 2)
     return [*("N" + size for size in reversed(sizes)), *middle, *("P" + size for size in sizes)]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Names that differ: one that is empty or already taken gets its number behind it.
+
+    >>> distinct(["a", "b", "a", ""])
+    ['a', 'b', 'a_3', '_4']
+    """
+    taken: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while not name or name in taken:
+            name += f"_{number}"
+        taken[name] = None
+    return list(taken)

@@ -2,19 +2,16 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
-
-import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.columns import Values
 from drivermodel.base.errors import (
     InputError,
     InputWarning,
-    require_choice,
     require_count,
     require_number,
     rounded_up,
@@ -23,29 +20,14 @@ from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy import survey
 from drivermodel.fuzzy.engine import Engine, strengths_of
 from drivermodel.fuzzy.inference import Premises, Table
-from drivermodel.fuzzy.matching import matching_terms
-from drivermodel.fuzzy.sentences import Output, Rule, format_rule, parse_rule, position
+from drivermodel.fuzzy.matching import matching_terms, with_unit_of
+from drivermodel.fuzzy.methods import MAMDANI_METHODS, SUGENO_METHODS, checked_methods
+from drivermodel.fuzzy.sentences import Output, Rule, checked_rules, format_rule, position
 from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.tables import premises_of, table_of
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
-# The first choice of each method is its default.
-MAMDANI_METHODS = {
-    "and_method": ("min", "prod"),
-    "or_method": ("max", "probor", "sum"),
-    "implication": ("min", "prod"),
-    "aggregation": ("max", "sum", "probor"),
-    "defuzzifier": ("centroid", "bisector", "mom", "som", "lom"),
-}
-SUGENO_METHODS = {
-    "and_method": ("prod", "min"),
-    "or_method": ("probor", "max", "sum"),
-    "implication": ("prod",),
-    "aggregation": ("sum",),
-    "defuzzifier": ("wtaver", "wtsum"),
-}
 MAX_RESOLUTION = 100_001
-MAX_RULES = 100_000
 #: Nets may move an output by this many times their worst error, as a share of its spread.
 LEEWAY = 8
 
@@ -95,17 +77,20 @@ class RuleBase(StoredModel):
         comments: Iterable[str] = (),
         **methods: str,
     ) -> None:
-        fuzzifiers, outputs = _listed("inputs", inputs), _listed("outputs", outputs)
+        for label, items in {"inputs": inputs, "outputs": outputs, "rules": rules}.items():
+            if not isinstance(items, Iterable):
+                raise InputError(f"{label} must be a list, even of one")
+        fuzzifiers, outputs = tuple(inputs), tuple(outputs)
         variables = tuple(map(_variable_of, fuzzifiers))
         if not variables:
             raise InputError("a rule base needs at least one input")
         if resolution is not None:
             resolution = require_count("resolution", resolution, 2, MAX_RESOLUTION)
         vars(self).update(
-            _checked_methods(outputs, methods),
+            checked_methods(outputs, methods),
             inputs=variables,
             outputs=outputs,
-            rules=_checked_rules(rules, variables, outputs),
+            rules=checked_rules(rules, variables, outputs),
             name=str(name),
             resolution=resolution,
             delay=None if delay is None else require_number("delay", delay, least=0),
@@ -183,7 +168,7 @@ class RuleBase(StoredModel):
         if len(set(places)) < len(places):
             raise InputError("two of the models are for the same input; give one for each")
         for j, mapping in zip(places, mappings, strict=True):
-            fuzzifiers[j] = mapping
+            fuzzifiers[j] = with_unit_of(self.inputs[j], mapping)
             order = matching_terms(self.inputs[j], mapping.variable)
             rules = tuple(rule.renumbered(j, order) for rule in rules)
         return self.changed(inputs=fuzzifiers, rules=rules)
@@ -219,25 +204,16 @@ class RuleBase(StoredModel):
     @cached_property
     def shifts(self) -> tuple[survey.Shift, ...]:
         """For each output, how far the nets were seen to move it, and where."""
-
-        def moved(k: int, rows: Floats) -> Floats:
-            return np.abs(self._output(k, rows) - self.exact._output(k, rows))
-
-        found = []
-        for k, output in enumerate(self.outputs if self.nets else ()):
-            size, place = survey.largest(partial(moved, k), self.inputs)
-            share = size / (self.exact._spreads[k] or 1)
-            found.append(survey.Shift(output.name, size, share, place, self.leeways[k]))
-        return tuple(found)
+        if not self.nets:
+            return ()
+        return survey.find_shifts(
+            self.inputs, self.outputs, self.infer, self.exact.infer, self.leeways
+        )
 
     @cached_property
     def holes(self) -> tuple[survey.Hole, ...]:
         """For each output that has any, the part of the ranges in which no rule fires."""
-        found = (
-            survey.find_hole(output.name, partial(self.exact._output, k), self.inputs)
-            for k, output in enumerate(self.outputs)
-        )
-        return tuple(filter(None, found))
+        return survey.find_holes(self.inputs, self.outputs, self.exact.infer)
 
     def facts(self) -> dict[str, str]:
         facts = {"rules": f"{len(self.rules):,}, {self.kind.title()}, with {self.defuzzifier}"}
@@ -283,14 +259,12 @@ class RuleBase(StoredModel):
         if not self.nets:
             return (0.0,) * len(self.outputs)
         error = max(net.worst_error for net in self.nets)
-        return tuple(LEEWAY * error * spread for spread in self.exact._spreads)
+        spreads = survey.spreads(self.inputs, self.exact.infer)
+        return tuple(LEEWAY * error * spread for spread in spreads)
 
     @cached_property
     def _engine(self) -> Engine:
         return Engine(self.fuzzifiers, self.tables, self.leeways)
-
-    def _output(self, k: int, rows: Floats) -> Floats:
-        return self.infer(rows)[:, k]
 
     def _place(self, name: str) -> int:
         return position("input", name, [variable.name for variable in self.inputs])
@@ -307,52 +281,9 @@ class RuleBase(StoredModel):
     def _middles(self) -> list[float]:
         return [(output.low + output.high) / 2 for output in self.outputs]
 
-    @cached_property
-    def _spreads(self) -> list[float]:
-        return [survey.spread(values) for values in self.infer(survey.probes(self.inputs)).T]
-
-
-def _listed(name: str, items: Iterable[Any]) -> tuple[Any, ...]:
-    if not isinstance(items, Iterable):
-        raise InputError(f"{name} must be a list, even of one")
-    return tuple(items)
-
 
 def _variable_of(fuzzifier: Fuzzifier) -> Variable:
     variable = getattr(fuzzifier, "variable", fuzzifier)
     if not isinstance(variable, Variable):
         raise InputError(f"an input must be a Variable or a Mapping, not {fuzzifier!r:.60}")
     return variable
-
-
-def _checked_methods(outputs: Sequence[Output], chosen: dict[str, str]) -> dict[str, str]:
-    """Every method: the one chosen, or else the first that this kind of system allows."""
-    kinds = {type(output) for output in outputs}
-    if len(kinds) > 1 or not kinds <= {Variable, SugenoOutput}:
-        raise InputError("the outputs must be all Variable (Mamdani) or all SugenoOutput")
-    weighted = chosen.get("defuzzifier") in SUGENO_METHODS["defuzzifier"]
-    sugeno = SugenoOutput in kinds if kinds else weighted
-    kind, allowed = ("Sugeno", SUGENO_METHODS) if sugeno else ("Mamdani", MAMDANI_METHODS)
-    for key in chosen:
-        require_choice("argument", key, allowed)
-    return {
-        key: require_choice(f"{kind} {key}", chosen.get(key, choices[0]), choices)
-        for key, choices in allowed.items()
-    }
-
-
-def _checked_rules(
-    rules: str | Iterable[str | Rule], inputs: Sequence[Variable], outputs: Sequence[Output]
-) -> tuple[Rule, ...]:
-    if isinstance(rules, str):
-        rules = filter(None, map(str.strip, rules.splitlines()))
-    listed, checked = _listed("rules", rules), []
-    require_count("the number of rules", len(listed), 0, MAX_RULES)
-    for number, given in enumerate(listed, 1):
-        try:
-            rule = given if isinstance(given, Rule) else parse_rule(str(given), inputs, outputs)
-            rule.check(inputs, outputs)
-        except InputError as error:
-            raise InputError(f"rule {number}, {given!r:.200}: {error}") from None
-        checked.append(rule)
-    return tuple(checked)

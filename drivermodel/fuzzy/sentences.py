@@ -16,6 +16,7 @@ from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.variable import MAX_TERMS, Variable
 
 Output = Variable | SugenoOutput
+MAX_RULES = 100_000
 
 _KEYWORDS = ("if", "then", "and", "or", "is", "not")
 _BARE = r'[^\s(),"]+'
@@ -70,6 +71,24 @@ class Rule:
 
 def _whole(terms: Iterable[int]) -> tuple[int, ...]:
     return tuple(k if type(k) is int else require_count("a term", k, -MAX_TERMS) for k in terms)
+
+
+def checked_rules(
+    rules: str | Iterable[str | Rule], inputs: Sequence[Variable], outputs: Sequence[Output]
+) -> tuple[Rule, ...]:
+    """Rules, sentences or lines of text, as rules that fit these variables."""
+    if isinstance(rules, str):
+        rules = filter(None, map(str.strip, rules.splitlines()))
+    listed, checked = list(rules), []
+    require_count("the number of rules", len(listed), 0, MAX_RULES)
+    for number, given in enumerate(listed, 1):
+        try:
+            rule = given if isinstance(given, Rule) else parse_rule(str(given), inputs, outputs)
+            rule.check(inputs, outputs)
+        except InputError as error:
+            raise InputError(f"rule {number}, {given!r:.200}: {error}") from None
+        checked.append(rule)
+    return tuple(checked)
 
 
 def position(kind: str, name: str, names: Sequence[str]) -> int:

@@ -1,19 +1,22 @@
-"""What trying a rule base all over its ranges shows: its holes, and what its nets change."""
+"""What trying a rule base all over its ranges shows: its holes, and what its nets change.
 
-from collections.abc import Callable, Sequence
+The functions that are tried give the outputs for rows of inputs, with NaN where no rule fires.
+"""
+
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.model import Quantity
+from drivermodel.base.search import Function, climb
+from drivermodel.fuzzy.names import distinct
 from drivermodel.fuzzy.variable import Variable
 
-_PROBES = 10_000
-_STARTS = 10
-_STEPS = 2001  # along a line through a point of interest
-
-#: One output for rows of inputs, with NaN where no rule fires.
-Response = Callable[[Floats], Floats]
+_PROBES, _CLIMBERS = 10_000, 40
+_STEPS = 2001  # along a line through a hole
 
 
 class Shift(NamedTuple):
@@ -47,59 +50,76 @@ class Hole(NamedTuple):
         return f"{where}, such as where {place}"
 
 
-def probes(inputs: Sequence[Variable]) -> Floats:
+def spreads(inputs: Sequence[Variable], exact: Function) -> list[float]:
+    """For each output, the distance from its lowest value to its highest."""
+    finite = (values[np.isfinite(values)] for values in exact(_probes(inputs)).T)
+    return [float(np.ptp(values)) if len(values) else 0.0 for values in finite]
+
+
+def find_shifts(
+    inputs: Sequence[Variable],
+    outputs: Sequence[Quantity],
+    by_nets: Function,
+    exact: Function,
+    limits: Sequence[float],
+) -> tuple[Shift, ...]:
+    """For each output, the greatest difference that a search finds."""
+
+    def moved(k: int, rows: Floats) -> Floats:
+        return np.nan_to_num(abs(by_nets(rows) - exact(rows))[:, k])
+
+    shifts = []
+    low, high = np.transpose([(variable.low, variable.high) for variable in inputs])
+    for k, (name, spread) in enumerate(zip(_names(outputs), spreads(inputs, exact), strict=True)):
+        tops = climb(partial(moved, k), _probes(inputs), low, high, _CLIMBERS)
+        size, place = float(moved(k, tops)[0]), zip(_names(inputs), tops[0].tolist(), strict=True)
+        shifts.append(Shift(name, size, size / (spread or 1), dict(place), limits[k]))
+    return tuple(shifts)
+
+
+def find_holes(
+    inputs: Sequence[Variable], outputs: Sequence[Quantity], exact: Function
+) -> tuple[Hole, ...]:
+    """For each output, the hole that its first silent probe is in. That is likely the largest."""
+    rows = _probes(inputs)
+    silent = np.isnan(exact(rows)).T
+    return tuple(
+        Hole(name, float(own[:_PROBES].mean()), _spans(rows[own.argmax()], inputs, exact, k))
+        for k, (name, own) in enumerate(zip(_names(outputs), silent, strict=True))
+        if own.any()
+    )
+
+
+def _spans(
+    start: Floats, inputs: Sequence[Variable], exact: Function, output: int
+) -> dict[str, tuple[float, float]]:
+    """How far a hole reaches along each input. The point moves to the middle of each span."""
+    point, spans = start.copy(), []
+    for j, variable in enumerate(inputs):
+        even = np.linspace(variable.low, variable.high, _STEPS)
+        values = np.sort([point[j], *variable.knots, *even])
+        line = np.tile(point, (len(values), 1))
+        line[:, j] = values
+        fired = values[~np.isnan(exact(line)[:, output])]
+        below = fired[fired < point[j]].max(initial=-np.inf)
+        above = fired[fired > point[j]].min(initial=np.inf)
+        inside = values[(below < values) & (values < above)]
+        spans.append((float(inside[0]), float(inside[-1])))
+        point[j] = inside[len(inside) // 2]
+    return dict(zip(_names(inputs), spans, strict=True))
+
+
+def _probes(inputs: Sequence[Variable]) -> Floats:
     """Rows spread evenly over the ranges, then as many at the knots and halfway between them."""
-    random = np.random.default_rng(0)
-    columns = []
+    random, columns = np.random.default_rng(0), []
     for variable in inputs:
         knots = variable.knots
         marks = np.append(knots, knots[:-1] + np.diff(knots) / 2)
-        even = random.permutation(np.linspace(variable.low, variable.high, _PROBES))
+        shares = (random.permutation(_PROBES) + 0.5) / _PROBES
+        even = variable.low + shares * (variable.high - variable.low)
         columns.append(np.append(even, random.choice(marks, _PROBES)))
     return np.column_stack(columns)
 
 
-def spread(values: Floats) -> float:
-    """From the least to the greatest of the finite values."""
-    finite = values[np.isfinite(values)]
-    return float(np.ptp(finite)) if len(finite) else 0.0
-
-
-def largest(size: Response, inputs: Sequence[Variable]) -> tuple[float, dict[str, float]]:
-    """The greatest value found, and its place: the best probes, improved along each input."""
-
-    def best(rows: Floats, count: int = 1) -> Floats:
-        return rows[np.argsort(-np.nan_to_num(size(rows)), kind="stable")[:count]]
-
-    points = best(probes(inputs), _STARTS)
-    for j, variable in 2 * list(enumerate(inputs)):
-        points = np.concatenate([best(_line(point, j, variable)) for point in points])
-    top = best(points)
-    place = {variable.name: x for variable, x in zip(inputs, top[0].tolist(), strict=True)}
-    return float(np.nan_to_num(size(top))[0]), place
-
-
-def find_hole(output: str, response: Response, inputs: Sequence[Variable]) -> Hole | None:
-    """The hole that the first silent probe falls into, which is most likely the largest."""
-    rows = probes(inputs)
-    silent = np.isnan(response(rows))
-    if not silent.any():
-        return None
-    point, spans = rows[silent.argmax()], {}
-    for j, variable in enumerate(inputs):
-        line = _line(point, j, variable)
-        values, fired = line[:, j], line[~np.isnan(response(line)), j]
-        below = fired[fired < point[j]].max(initial=-np.inf)
-        above = fired[fired > point[j]].min(initial=np.inf)
-        inside = values[(below < values) & (values < above)]
-        spans[variable.name] = float(inside.min()), float(inside.max())
-        point[j] = np.sort(inside)[len(inside) // 2]
-    return Hole(output, float(silent[:_PROBES].mean()), spans)
-
-
-def _line(point: Floats, j: int, variable: Variable) -> Floats:
-    """The point, and copies of it in which input ``j`` runs through its range."""
-    values = [point[j], *variable.knots, *np.linspace(variable.low, variable.high, _STEPS)]
-    rows = np.tile(point, (len(values), 1))
-    rows[:, j] = values
-    return rows
+def _names(quantities: Sequence[Quantity]) -> list[str]:
+    return distinct(one.name for one in quantities)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.columns import Values
-from drivermodel.base.errors import InputError, require_number
+from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sentences import position
 from drivermodel.plots.crowding import legend
@@ -29,7 +29,7 @@ Mask = NDArray[np.bool_]
 def surface(
     rules: RuleBase,
     ax: Axes | None = None,
-    output: str | None = None,
+    output: str | int | None = None,
     hold: abc.Mapping[str, float] | None = None,
     data: Values = None,
 ) -> Axes:
@@ -44,7 +44,9 @@ def surface(
     free = [j for j in range(len(names)) if j not in held][:2]
     if not free or not rules.outputs:
         raise InputError("a control surface needs an output, and an input that is not held")
-    shown = position("output", output, [v.name for v in rules.outputs]) if output else 0
+    if isinstance(output, str):
+        output = position("output", output, [v.name for v in rules.outputs])
+    shown = require_count("output", output or 0, 0, len(rules.outputs) - 1)
     rows = rules.rows([] if data is None else data)
     rows = rows[np.isfinite(rows).all(axis=1)]
     usual = np.median(rows, axis=0) if len(rows) else [(v.low + v.high) / 2 for v in rules.inputs]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import drivermodel as dm
-from drivermodel.fuzzy.rules import MAMDANI_METHODS, SUGENO_METHODS
+from drivermodel.fuzzy.methods import MAMDANI_METHODS, SUGENO_METHODS
 from drivermodel.fuzzy.sentences import Rule
 from drivermodel.fuzzy.shapes import SHAPES
 

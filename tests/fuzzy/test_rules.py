@@ -208,6 +208,12 @@ def test_terms_are_matched_by_name_or_else_by_shape():
     assert mixed().using(reverse).sentences == SENTENCES
 
 
+def test_a_stand_in_without_a_unit_keeps_the_inputs():
+    bare, feet = dm.Variable("gap", 0, 10, GAP.terms), {"gap (ft)": [10], "pace": [4]}
+    assert_allclose(mixed().using(bare)(feet), mixed()([3.048, 4]))
+    assert_allclose(mixed().using(dm.fit(bare))(feet), mixed()([3.048, 4]), atol=0.01)
+
+
 @pytest.mark.parametrize(
     "other", [GAP.respaced(high=12), dm.Variable.even("gap", 0, 10, GAP.names[::-1])]
 )
@@ -268,3 +274,8 @@ def test_holes_are_found():
 
 def test_rules_can_go_to_a_worker():
     assert_array_equal(pickle.loads(pickle.dumps(mixed()))(X), mixed()(X))
+
+
+def test_a_hole_at_the_end_of_a_range_takes_no_share_of_it():
+    (end,) = dm.RuleBase([GAP], [BRAKE], "if gap is not far then brake is off").holes
+    assert (end.share, end.spans) == (0, {"gap": (10, 10)})

@@ -64,6 +64,11 @@ def read(tmp_path):
     return read
 
 
+def test_a_wrong_count_is_refused_with_the_way_out(read):
+    with pytest.raises(dm.InputError, match="if none is missing, write NumRules=3"):
+        read(TIPS.replace("NumRules=3", "NumRules=2"))
+
+
 def test_it_gives_matlabs_answers(read):
     assert_allclose(
         read(TIPS)([[2, 1], [4, 5], [7, 8]]), [[7.0169], [14.4585], [20.3414]], atol=5e-5

@@ -154,6 +154,15 @@ def test_a_rule_base_gets_a_net_behind_each_input_that_has_no_jump(tmp_path):
     assert 0 < abs(controller(x) - rules(x)).max() <= 2e-4
 
 
+@pytest.mark.parametrize("name", ["a", ""])
+def test_inputs_and_outputs_that_share_a_name_are_each_reported(name, tmp_path):
+    pair = [dm.Variable.even(name, 0, high, 2) for high in (1, 2)]
+    controller = dm.fit(dm.RuleBase(pair, pair, [dm.Rule((1, 1), (1, 2)), dm.Rule((2, 2), (2, 1))]))
+    assert [len(shift.at) for shift in controller.shifts] == [2, 2]
+    assert sum(key.endswith("moved") for key in controller.facts()) == 2
+    assert tmp_path / "surface.png" in dm.save_fit(controller, tmp_path)
+
+
 def test_a_named_trainer_runs_exactly_that_on_even_samples():
     u = np.linspace(0, 1, 101)
     net = dm.Network.random([1, 20, 7, 7], input_range=[(0, 1)], seed=3)

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from drivermodel.base.errors import InputError, require_choice, require_count, suggest
 from drivermodel.base.files import PathLike
 from drivermodel.base.text import read_text
-from drivermodel.fuzzy.rules import MAMDANI_METHODS, SUGENO_METHODS, RuleBase
+from drivermodel.fuzzy.methods import MAMDANI_METHODS, SUGENO_METHODS
+from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sentences import Output, Rule
 from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.sugeno import SugenoOutput, SugenoTerm

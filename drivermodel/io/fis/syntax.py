@@ -90,7 +90,10 @@ class Section:
 
         def check(text: str) -> None:
             if parse_number(text) != found:
-                raise InputError(f"{key} is {text:.60}, but the file has {found} {things}")
+                raise InputError(
+                    f"{key} is {text:.60}, but the file has {found} {things}; "
+                    f"if none is missing, write {key}={found}"
+                )
 
         self.take(key, check)
 
