@@ -7,7 +7,6 @@ from .look import COLORS as COLORS
 from .look import FORMATS as FORMATS
 from .look import LANGUAGES as LANGUAGES
 from .look import axis_label as axis_label
-from .look import current_look as current_look
 from .look import figure as figure
 from .look import literal as literal
 from .look import panels as panels

@@ -1,5 +1,6 @@
 """Making text fit a figure of any width. Text is wrapped or turned, and never made smaller."""
 
+import math
 import re
 from itertools import pairwise
 from typing import Any
@@ -11,9 +12,17 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.ticker import ScalarFormatter
 
-# A line may break after a space or a Chinese character, but not within mathematics or brackets.
+# A line may break after each of these words.
 _WORD = re.compile(
-    r"(?:\\\$|\$.*?\$|\([^()]{0,12}\)|[^\s\u3000-\uffef])+[，：；）]?\s*|.[，：；）]?\s*", re.DOTALL
+    r"""(?=.)
+    [\u3040-\ufeff]{0,6}                # a few Chinese characters, and then
+    (?: \\\$ | \$.*?\$                  # dollar signs and mathematics,
+      | \([^()]{0,12}\)                 # units in brackets,
+      | [ ](?=[\d\[])                   # the space between a name and its number,
+      | [^\s\u3000-\uffef]              # and other letters;
+    )* [\u3000-\u303f\uff00-\uffef]* \s*  # then Chinese punctuation, and spaces
+    """,
+    re.DOTALL | re.VERBOSE,
 )
 _NAMES_SHARE = 0.45  # of the figure's width, for the names of an axis's rows
 
@@ -33,7 +42,7 @@ class Layout(ConstrainedLayoutEngine):
         for _ in range(3):  # each new line takes room from the axes
             grid = super().execute(fig)
             _typeset_factors(fig)
-            if not sum(map(_fit_labels, flat)):
+            if not any([*map(_fit_labels, flat), *map(_turn_crowded_ticks, flat)]):
                 break
         return grid
 
@@ -56,17 +65,23 @@ def _raise_title(ax: Axes) -> None:
 
 
 def _fit_labels(ax: Axes) -> bool:
-    """Fit the title and the labels to the axes, and say whether any changed."""
+    """Wrap the title and the labels of the axes, and say whether any changed."""
     box, page, spare = ax.bbox, ax.figure.bbox, 0.25 * ax.figure.dpi
-    across = min(box.width + spare, box.x0 + box.x1 - 2 * page.x0, 2 * page.x1 - box.x0 - box.x1)
-    up = min(box.height + spare, box.y0 + box.y1 - 2 * page.y0, 2 * page.y1 - box.y0 - box.y1)
-    changes = [wrap(ax.title, across), wrap(ax.xaxis.label, across), wrap(ax.yaxis.label, up)]
+    # A label is centred on its axes. It may be a little longer, but must not leave the page.
+    middle_x, middle_y = (box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2
+    across = min(box.width + spare, 2 * (middle_x - page.x0), 2 * (page.x1 - middle_x))
+    up = min(box.height + spare, 2 * (middle_y - page.y0), 2 * (page.y1 - middle_y))
+    return any([wrap(ax.title, across), wrap(ax.xaxis.label, across), wrap(ax.yaxis.label, up)])
+
+
+def _turn_crowded_ticks(ax: Axes) -> bool:
+    """Stand the labels of the x axis upright if they touch, and say whether they did."""
     level = [t for t in ax.get_xticklabels() if t.get_text() and not t.get_rotation()]
     boxes = [tick.get_window_extent().padded(0.01 * ax.figure.dpi) for tick in level]
-    shown = [tick for tick in boxes if box.padded(1).containsx((tick.x0 + tick.x1) / 2)]
+    shown = [tick for tick in boxes if ax.bbox.padded(1).containsx((tick.x0 + tick.x1) / 2)]
     if crowded := any(left.overlaps(right) for left, right in pairwise(shown)):
         ax.tick_params("x", labelrotation=90)
-    return crowded or any(changes)
+    return crowded
 
 
 def wrap(text: Text, room: float) -> bool:
@@ -101,7 +116,7 @@ def legend(owner: Axes | Figure | SubFigure, *entries: Any, **options: Any) -> L
     room = 0.98 * owner.bbox.width
     keys = owner.legend(*entries, **place | options)
     count = len(keys.get_texts())
-    for columns in sorted({-(-count // rows) for rows in range(1, count + 1)}, reverse=True):
+    for columns in sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
         keys.remove()
         keys = owner.legend(*entries, ncols=columns, **place | options)
         if keys.get_window_extent().width <= room:

@@ -13,7 +13,7 @@ from drivermodel.mapping.mapping import Mapping
 from drivermodel.mapping.refined import RefinedRun
 from drivermodel.neural.run import Run
 from drivermodel.plots.crowding import legend
-from drivermodel.plots.look import COLORS, draw_threshold, drawing_on, say, typeset
+from drivermodel.plots.look import COLORS, drawing_on, say, typeset
 from drivermodel.plots.terms import axes_below, draw_terms
 
 _MARKS = 101
@@ -39,17 +39,19 @@ def error(trained: Mapping | Run, ax: Axes | None = None) -> Axes:
         if run.validation_errors is not None:
             ax.plot(run.validation_errors, label=say(f"Validation {run.loss}", "验证误差"))
         if run.goal > 0:
-            draw_threshold(ax, run.goal, say("Goal", "目标"))
+            _draw_goal(ax, run.goal, say("Goal", "目标"), "--")
         if isinstance(run, RefinedRun):
             label = say("Worst error after each round", "每轮后的最大误差")
             ax.plot(*run.rounds.T, marker="o", markersize=3, linestyle="-", label=label)
-            draw_threshold(
-                ax, run.tolerance, say("Goal for the worst error", "最大误差的目标"), ":"
-            )
+            _draw_goal(ax, run.tolerance, say("Goal for the worst error", "最大误差的目标"), ":")
         ax.set(yscale="log", xlabel=say("Epoch", "训练步数"), ylabel=say("Error", "误差"))
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=_STEPS, integer=True, min_n_ticks=1))
         legend(ax)
     return ax
+
+
+def _draw_goal(ax: Axes, level: float, name: str, dash: str) -> None:
+    ax.axhline(level, color="0.25", linewidth=0.9, ls=dash, label=typeset(f"{name} {level:g}"))
 
 
 def mapping(mapping: Mapping, ax: Axes | None = None, *, raw: bool = False) -> Axes:

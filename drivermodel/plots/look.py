@@ -62,7 +62,7 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @dataclass(frozen=True)
 class Look:
-    """What ``style`` was given. It can be sent to another process, and ``applied`` there."""
+    """What ``style`` was given."""
 
     lang: str = "en"
     width: float | None = None
@@ -188,12 +188,6 @@ def typeset(label: str) -> str:
     return re.sub(r"(?<![A-Za-z_\d.])(\d(?:\.\d+)?)e([-+]\d+)(?![A-Za-z_\d])", power, label)
 
 
-def draw_threshold(ax: Axes, level: float, name: str, linestyle: str = "--") -> None:
-    """A line across the axes for a goal, named with its value in the legend."""
-    label = typeset(f"{name} {level:g}")
-    ax.axhline(level, color="0.25", linewidth=0.9, linestyle=linestyle, label=label)
-
-
 class Drawing(Figure):
     """A figure that keeps its look. Matplotlib picks tick labels and fonts only when it draws."""
 
@@ -221,6 +215,13 @@ class Drawing(Figure):
 
     def _repr_png_(self) -> bytes:
         return render(self)
+
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        """Jupyter is showing this as a cell's value, and would show it again if it stayed open."""
+        if "inline" in mpl.get_backend():
+            import matplotlib.pyplot as plt
+
+            plt.close(self)
 
 
 def figure(width: float = 6.0, height: float = 3.6) -> Figure:

@@ -1,8 +1,9 @@
 """The role of each varied setting in a study's figures: colour, dash or panel, and never two."""
 
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+import math
+from typing import TYPE_CHECKING, Any, Protocol
 
-from drivermodel.plots.look import COLORS, DASHES, current_look, literal, say, typeset
+from drivermodel.plots.look import COLORS, DASHES, axis_label, current_look, literal, say, typeset
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,6 @@ _CHINESE = {
 }  # fmt: skip
 
 
-@runtime_checkable
 class Studied(Protocol):
     """What the figures need of a study's ``Results``."""
 
@@ -44,6 +44,13 @@ def value_text(value: object) -> str:
     return typeset(f"{value:g}") if isinstance(value, float) else literal(str(value))
 
 
+def setting_text(results: Studied, column: str, value: object) -> str:
+    """One value, with the name of its setting unless it speaks for itself."""
+    if column in ("variable", "trainer"):
+        return axis_label(str(value))
+    return f"{title(results, column)} {value_text(value)}"
+
+
 class Roles:
     """The trainer, or else the setting with most values, is the colour. The next is the dash.
 
@@ -51,9 +58,8 @@ class Roles:
     """
 
     def __init__(self, results: Studied) -> None:
-        self._results, rows = results, results.ranking
         lacking = {c: say("none", "无") for c in results.factors}  # as LM has no learning rate
-        rows = rows.astype(dict.fromkeys(lacking, object)).fillna(lacking)
+        rows = results.ranking.astype(dict.fromkeys(lacking, object)).fillna(lacking)
         counts = rows[results.factors].nunique()
         by_need = sorted(results.factors, key=lambda c: (c != "trainer", -counts[c]))
         self.colour = by_need[:1]
@@ -73,7 +79,7 @@ class Roles:
         in_pairs = not self.panels or self.rows[self.panels[-1]].nunique() in (2, 4)
         count, room = len(self.by_panel()), (current_look().width or 500) // _PANEL_MM
         columns = min(count, 2 if in_pairs else 3, int(room))
-        return -(-count // columns), columns
+        return math.ceil(count / columns), columns
 
     def styles(self, column: str) -> dict[Any, dict[str, Any]]:
         """How to draw each value of the colour's or the dash's column."""
@@ -81,8 +87,3 @@ class Roles:
         if column in self.colour:
             return {value: {"color": COLORS[k], "marker": MARKERS[k]} for k, value in values}
         return {value: {"linestyle": DASHES[k]} for k, value in values}
-
-    def label(self, column: str, value: object) -> str:
-        """One value, with the name of its setting unless it speaks for itself."""
-        name = "" if column == "trainer" else title(self._results, column) + " "
-        return name + value_text(value)

@@ -7,7 +7,7 @@ CELLS = [
     "import drivermodel as dm\nwith dm.plots.style(grey=True): dm.plots.variable(dm.load('speed'))",
     "dm.plots.variable(dm.load('yaw_rate'))",
     "import matplotlib.pyplot as plt\nplt.plot([1, 2])",
-    "dm.plots.drive(dm.step_steer());",
+    "dm.plots.drive(dm.step_steer())",
     "figure = dm.plots.figure()\nfigure.add_subplot()\nfigure",
 ]
 

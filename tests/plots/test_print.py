@@ -109,10 +109,9 @@ def test_a_wrong_look_is_refused_at_once(look, message):
 def test_styles_nest_travel_and_leave_nothing_behind():
     before = dict(mpl.rcParams)
     with plots.style(width=85, grey=True), plots.style(font="serif", grey=False):
-        sent = pickle.dumps(plots.current_look())
-    assert dict(mpl.rcParams) == before and plots.current_look().width is None
-    with pickle.loads(sent).applied():
-        look = plots.current_look()
+        sent = pickle.dumps(plots.figure())
+    assert dict(mpl.rcParams) == before and plots.figure().look.width is None
+    look = pickle.loads(sent).look
     assert (look.width, look.font, look.grey) == (85, "serif", False)
 
 
