@@ -69,17 +69,19 @@ def verdict(cases: Mapping[str, Call], kind: str = "") -> str:
     """A claim's verdict from its cases, which it names unless they agree.
 
     >>> verdict({"BP": False, "LM": True})
-    '**Partly.** It holds for LM, and does not hold for BP.'
+    '**Partly.** It holds for LM. It does not hold for BP.'
     """
     calls = set(cases.values())
     if len(calls) == 1:
         return {True: HOLDS, None: TOO_CLOSE, False: FAILS}[calls.pop()]
-    clauses = []
-    for call, verb in {True: "holds", None: "is too close to call", False: "does not hold"}.items():
+    sentences = [PARTLY if True in calls else TOO_CLOSE]
+    openings = {True: "It holds", False: "It does not hold", None: "The seeds cannot decide"}
+    for call, opening in openings.items():
         if names := [name for name in cases if cases[name] is call]:
-            clauses.append(f"{verb} for {kind}{describe_list(names, 'and' if call else 'or')}")
-    *first, last = clauses
-    return f"{PARTLY if True in calls else TOO_CLOSE} It {', '.join(first)}, and {last}."
+            sentences.append(
+                f"{opening} for {kind}{describe_list(names, 'and' if call else 'or')}."
+            )
+    return " ".join(sentences)
 
 
 def describe_share(hits: ArrayLike) -> str:

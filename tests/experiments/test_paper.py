@@ -81,14 +81,14 @@ def test_claim_2_follows_the_best_trainer_and_claim_3_names_each():
     assert verdicts(1e-7, [1e-7] * 60) == (FAILS, HOLDS)
     assert verdicts(1e-7, [0.1] * 60)[0] == FAILS
     narrow, wide = verdicts(0.1, [3e-5] * 60)
-    assert narrow.startswith(f"{PARTLY} It holds for a goal of 1e-5 and 1e-6, and does not")
-    assert wide.startswith(f"{PARTLY} It holds for LM (goal 2e-3 or 1e-4), and does not")
+    assert narrow.startswith(f"{PARTLY} It holds for a goal of 1e-5 and 1e-6. It does not")
+    assert wide.startswith(f"{PARTLY} It holds for LM (goal 2e-3 or 1e-4). It does not")
 
 
 @pytest.mark.parametrize("reached", [14, 15, 16])
 def test_a_share_at_its_threshold_is_too_close_to_call(reached):
     narrow, _ = verdicts(0.1, [1e-7] * reached + [3e-6] * (60 - reached))
-    assert narrow.startswith(f"{TOO_CLOSE} It is too close to call for a goal of 1e-6, and does")
+    assert narrow.startswith(f"{TOO_CLOSE} It does not hold for a goal of 2e-3")
 
 
 @pytest.mark.parametrize(("crossings", "expected"), [(0.03, HOLDS), (0.01, FAILS)])
@@ -97,7 +97,7 @@ def test_claim_4_compares_crossings_with_corners(crossings, expected):
     worst = nets.assign(worst_error=15 * [0.2, 0.2, 0.2, 0.03])
     blocks = interference.describe({"peaks": nets, "worst": worst, "epochs": 1})
     assert blocks["crossings"] == expected
-    assert blocks["good"].startswith(f"{PARTLY} It holds for LM, and")
+    assert blocks["good"].startswith(f"{PARTLY} It holds for LM. ")
 
 
 def test_crossings_are_where_two_terms_are_one_half():
