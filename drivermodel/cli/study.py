@@ -88,10 +88,7 @@ def _print_ranking(results: "Results") -> None:
     if (more := len(results.summary) - _SHOWN) > 0:
         print(f"and {more:,} more in summary.csv")
     diverged = (results.runs["stop"] == dm.Stop.DIVERGED.value).sum()
-    print(
-        f"* cannot be told from the best; numbers are medians; {len(results.runs):,} runs",
-        end="",
-    )
-    print(f", {results.reused:,} reused, {diverged:,} diverged")
+    print(results.footnote)
+    print(f"{len(results.runs):,} runs, {results.reused:,} reused, {diverged:,} diverged")
     main = [str(path) for path in results.files if path.suffix in (".csv", ".html", ".tex")]
     print(f"wrote {', '.join(main)}{' and figures' if len(main) < len(results.files) else ''}")

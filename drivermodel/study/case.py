@@ -127,7 +127,7 @@ def options_of(rule: Trainer | None) -> dict[str, float]:
 
 def cell_text(cell: object) -> str:
     """A setting's value as people write it."""
-    return f"{cell:.12g}" if isinstance(cell, float) else str(cell)
+    return f"{cell:.10g}" if isinstance(cell, float) else str(cell)
 
 
 def describe(column: str, cell: object) -> str:

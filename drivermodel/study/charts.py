@@ -30,14 +30,14 @@ def drawn(
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """The contents of each file, and the caption of each figure."""
     charts = _charts(results.study)
-    figures, captions = zip(*(_draw(results, *chart) for chart in charts.items()), strict=True)
-    files: dict[str, bytes] = {}
+    figures = (_draw(results, name, by) for name, by in charts.items())  # each is sent on at once
     renderings = spread(_render, figures, itertools.repeat(format))
+    files: dict[str, bytes] = {}
     for name, (images, notes) in zip(charts, renderings, strict=True):
         files |= {f"{name}.{kind}": image for kind, image in images.items()}
         for note in notes:
             warnings.warn(note, stacklevel=1)
-    return files, dict(zip(charts, captions, strict=True))
+    return files, {name: _caption(results, name, by) for name, by in charts.items()}
 
 
 def _charts(study: Grid) -> dict[str, tuple[str, ...]]:
@@ -53,23 +53,32 @@ def _charts(study: Grid) -> dict[str, tuple[str, ...]]:
     return charts | {f"heat_{a}_{b}": (a, b) for a, b in pairs}
 
 
-def _draw(results: "Results", name: str, by: tuple[str, ...]) -> tuple[Figure, str]:
-    shown = total = len(results.summary)
+def _draw(results: "Results", name: str, by: tuple[str, ...]) -> Figure:
+    size = {"ranking": ranking_size, "curves": bands_size}[name](results) if not by else ()
+    figure = plots.figure(*size)
+    ax = figure.add_subplot()
     if name == "ranking":
-        plots.ranking(results, (figure := plots.figure(*ranking_size(results))).add_subplot())
-        caption, shown = "Medians and quartiles over the seeds.", MOST_RANKED
+        plots.ranking(results, ax)
     elif name == "curves":
-        plots.bands(results, (figure := plots.figure(*bands_size(results))).add_subplot())
-        caption = "Median training errors in their quartile bands. An ended run keeps its last."
-        shown = len(Roles(results).rows)
+        plots.bands(results, ax)
     elif len(by) == 1:
-        plots.trend(results, (figure := plots.figure()).add_subplot(), by=by[0])
-        caption = f"Medians and quartiles against {by[0]}."
+        plots.trend(results, ax, by=by[0])
     else:
-        plots.heat_map(results, (figure := plots.figure()).add_subplot(), by=by)
-        caption = f"Medians by {' and '.join(by)}."
-    cut = f" The best {shown} of the {total:,} settings are shown." if shown < total else ""
-    return figure, caption + cut
+        plots.heat_map(results, ax, by=by)
+    return figure
+
+
+def _caption(results: "Results", name: str, by: tuple[str, ...]) -> str:
+    if by:
+        settings = " and ".join(results.heading(column).lower() for column in by)
+        return f"Medians by {settings}." + " The bars span the quartiles." * (len(by) == 1)
+    caption, shown = "Medians and quartiles over the seeds.", MOST_RANKED
+    if name == "curves":
+        caption = "Median training errors with their quartiles. An ended run keeps its last error."
+        shown = len(Roles(results).rows)
+    if shown < (total := len(results.summary)):
+        caption += f" The best {shown} of the {total:,} settings are shown."
+    return caption
 
 
 def _render(figure: Figure, format: str) -> tuple[dict[str, bytes], list[Warning | str]]:

@@ -17,13 +17,12 @@ from drivermodel.neural.run import Stop
 from drivermodel.study import tables
 from drivermodel.study.case import Outcome
 from drivermodel.study.curve import kept_epochs
-from drivermodel.study.findings import arrivals_text, effects, p_text
+from drivermodel.study.findings import effects, p_text, winner
 from drivermodel.study.grid import Grid
 from drivermodel.study.scores import TEST_MARGIN, Scores
 from drivermodel.study.statistics import (
     arrival_quartiles,
-    paired_interval,
-    paired_p,
+    paired_test,
     quartiles,
     wilson_interval,
 )
@@ -32,7 +31,7 @@ QUARTILES = ("q1", "median", "q3")
 _ERRORS = ("error", "test_error", "worst_error")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     """Two settings, compared seed by seed."""
 
@@ -47,6 +46,9 @@ class Comparison:
     def __str__(self) -> str:
         interval = "95% interval {:.3g} to {:.3g}".format(*self.interval)
         return f"{self.effect:.3g} times the {self.measure} ({interval}, {p_text(self.p)})"
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self}>"
 
 
 class Results(Summarised):
@@ -136,18 +138,9 @@ class Results(Summarised):
     @cached_property
     def findings(self) -> list[str]:
         """The best setting, and which of the varied ones matter, in a few sentences."""
-        best, rivals = self.ranking.iloc[0], self._scores.tied.sum() - 1
-        error, others = self.heading(self._error).lower(), len(self.summary) - 1
-        opening = f"{'The best' if others else 'The only'} setting is {best['label']}. "
-        if best["successes"]:
-            opening += f"With it, {arrivals_text(self._scores, self._scores.order[:1])}. "
-        opening += f"Its median {error} is {best[f'{self._error}_median']:.3g}."
-        if rivals:
-            which = f"{rivals:,} of the {others:,} others" if rivals < others else "any other"
-            opening += f" These seeds cannot tell it from {which}; more seeds might."
-        elif others:
-            opening += " Every other setting is clearly worse."
-        return [opening, *effects(self._settings[self.factors], self._scores, error)]
+        scores, error = self._scores, self.heading(self._error).lower()
+        varied = self._settings[self.factors]
+        return [winner(self.study.labels, scores, error), *effects(varied, scores, error)]
 
     def compare(self, a: int, b: int) -> Comparison:
         """Test whether the settings in two rows of ``summary`` differ, paired by seed.
@@ -157,14 +150,25 @@ class Results(Summarised):
         """
         a, b = (require_count("a row of summary", k, 0, len(self._settings) - 1) for k in (a, b))
         ratios, raced = self._scores.log_ratios(a, b)
-        measures = dict.fromkeys(np.where(np.sort(~raced), self._error, "epochs_to_goal"))
-        measure = " or ".join(self.heading(name).lower() for name in measures)
-        effect, low, high = np.exp([ratios.mean(), *paired_interval(ratios)]).tolist()
-        return Comparison(float(paired_p(ratios)), effect, (low, high), measure)
+        used = {"epochs_to_goal": raced.any(), self._error: not raced.all()}
+        measure = " or ".join(self.heading(name).lower() for name in used if used[name])
+        p, interval = paired_test(ratios)
+        effect, low, high = np.exp([ratios.mean(), *interval]).tolist()
+        return Comparison(p, effect, (low, high), measure)
 
     def table(self, rows: int | None = None) -> pd.DataFrame:
-        """The ranking, or its first rows, as text for people. ``*`` marks a tie with the best."""
+        """The ranking, or its first rows, as text for people. ``footnote`` explains it."""
         return tables.readable(self.ranking.iloc[:rows], self.factors, self._error)
+
+    @property
+    def footnote(self) -> str:
+        """How to read ``table``."""
+        note = "A star marks the settings that cannot be told from the best, at the 5% level. "
+        note += "The numbers are medians over the seeds."
+        if self.runs["success"].any():
+            note += " Epochs count only the runs that reached the goal. Such a run stops there, "
+            note += "so errors do not tell which setting with that goal is more accurate."
+        return note
 
     def spread(self, *columns: str) -> pd.DataFrame:
         """Quartiles for each value of those columns, pooling the runs of the other settings.
@@ -175,15 +179,16 @@ class Results(Summarised):
         valid, scores = [*self.factors, "setting"], self._scores
         keys = [self._settings[require_choice("varied setting", c, valid)] for c in columns]
         groups = self._settings["setting"].groupby(keys, sort=False)
-        rows = [settings.to_numpy() for _, settings in groups]
-        epochs = [scores.arrivals[k].ravel() for k in rows]
-        usual = [np.isfinite(row).mean() > 0.5 for row in epochs]
-        same_goals = len({frozenset(scores.goals[k]) for k in rows}) == 1
-        if any(usual) and same_goals and not scores.has_overfit:
-            measure, cells = "epochs_to_goal", np.where(usual, arrival_quartiles(epochs), np.inf).T
+        pools = [settings.to_numpy() for _, settings in groups]
+        epochs = [scores.arrivals[pool].ravel() for pool in pools]
+        most_arrive = [np.isfinite(pooled).mean() > 0.5 for pooled in epochs]
+        same_goals = len({frozenset(scores.goals[pool]) for pool in pools}) == 1
+        if any(most_arrive) and same_goals and not scores.has_overfit:
+            measure = "epochs_to_goal"
+            cells = np.where(most_arrive, arrival_quartiles(epochs), np.inf).T
         else:
             measure = self._error
-            cells = np.array([quartiles(scores.errors[k].ravel()) for k in rows])
+            cells = np.array([quartiles(scores.errors[pool].ravel()) for pool in pools])
         return pd.DataFrame(cells, groups.size().index, pd.Index(QUARTILES, name=measure))
 
     def band(self, setting: int) -> pd.DataFrame:
@@ -199,7 +204,7 @@ class Results(Summarised):
         return self.study.replay(run)
 
     def facts(self) -> dict[str, str]:
-        findings = {"best": self.findings[0], "effects": " ".join(self.findings[1:]) or "none"}
+        findings = {"ranking": self.findings[0], "effects": " ".join(self.findings[1:]) or "none"}
         runs = f"{len(self.runs):,}, of which {self.runs['success'].sum():,} reached the goal"
         return {"question": self.question, **findings, "runs": runs}
 

@@ -5,6 +5,7 @@ with the same goal therefore race: arriving beats missing, and sooner beats late
 where there is no race, because both runs missed or because their goals differ.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,14 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from drivermodel.base.arrays import Floats, Ints
-from drivermodel.study.statistics import (
-    ALPHA,
-    arrival_quartiles,
-    paired_p,
-    pairs_among,
-    quartiles,
-    wilson_interval,
-)
+from drivermodel.study.statistics import ALPHA, arrival_quartiles, paired_p, pairs_among, quartiles
 
 #: A net that learns a user's samples by heart reaches the goal too. So the goal counts only while
 #: the test error is within this many times the goal.
@@ -58,24 +52,25 @@ class Scores:
     def order(self) -> Ints:
         """The settings, best first: by how often they arrive, then how soon, or else by error."""
         arrived, error = np.isfinite(self.arrivals), quartiles(self.errors)[1]
-        counts = pd.Series(arrived.sum(axis=1))
-        keys = (
-            -counts.groupby(self.goals).transform(_levelled, arrived.shape[1]),
-            arrival_quartiles(self.arrivals)[1],
-            -counts,
-            self.arrivals.sum(axis=1, where=arrived),
-            np.where(counts, 0, error),
-        )
-        order = np.lexsort(keys[::-1])
+        successes, seeds = pd.Series(arrived.sum(axis=1)), arrived.shape[1]
+        keys = {
+            "how often, luck aside": -successes.groupby(self.goals).transform(_levelled, seeds),
+            "how soon": arrival_quartiles(self.arrivals)[1],
+            "how often": -successes,
+            "all epochs": self.arrivals.sum(axis=1, where=arrived),
+            "error": np.where(successes, 0, error),
+        }
+        order = pd.DataFrame(keys).sort_values(list(keys)).index.to_numpy()
         # Different goals are merged by error, but no setting passes one that won its own race.
         level = pd.Series(error[order]).groupby(self.goals[order]).cummax()
         return order[np.argsort(level.to_numpy(), kind="stable")]
 
     def log_ratios(self, a: Ints | int, b: Ints | int) -> tuple[Floats, NDArray[np.bool_]]:
         """For each seed, the logarithm of ``a``'s cost over ``b``'s, and whether they raced."""
-        raced = (self.goals[a] == self.goals[b])[..., None]
-        raced = raced & np.isfinite(np.minimum(self.epochs[a], self.epochs[b]))
-        raced &= np.maximum(self.errors[a], self.errors[b]) <= self.allowed_errors[a, None]
+        same_goal = (self.goals[a] == self.goals[b])[..., None]
+        one_arrived = np.isfinite(np.minimum(self.epochs[a], self.epochs[b]))
+        allowed = np.maximum(self.errors[a], self.errors[b]) <= self.allowed_errors[a, None]
+        raced = same_goal & one_arrived & allowed
         miss = _MISS * np.maximum(self.epoch_limits[a], self.epoch_limits[b])[..., None] + 1
 
         def cost(k: Ints | int) -> Floats:
@@ -102,14 +97,16 @@ class Scores:
 
 
 def _levelled(successes: "pd.Series[int]", seeds: int) -> "pd.Series[int]":
-    """Raise each count to a higher one whose interval holds it, so that no lucky seed decides.
+    """Raise each count to a higher one that is near it, so that no lucky seed decides.
 
-    >>> _levelled(pd.Series([10, 9, 8, 7, 6, 1, 0]), seeds=10).tolist()
-    [10, 10, 10, 7, 7, 1, 0]
+    By chance alone, a count has a standard deviation of up to half the root of ``seeds``.
+
+    >>> _levelled(pd.Series([10, 9, 8, 7, 5, 0]), seeds=10).tolist()
+    [10, 10, 8, 8, 5, 0]
     """
     levels, leader = {}, successes.max()
     for count in sorted(set(successes), reverse=True):
-        if count / seeds < wilson_interval(leader, seeds)[0]:
+        if leader - count > math.sqrt(seeds) / 2:
             leader = count
         levels[count] = leader
     return successes.map(levels)

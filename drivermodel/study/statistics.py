@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import special  # scipy.stats would take longer to load than a short study to run
+from scipy import special
 
 from drivermodel.base.arrays import Floats, Ints
 
@@ -35,21 +35,34 @@ def arrival_quartiles(values: Iterable[Floats]) -> Floats:
     return np.array([quartiles(row) if len(row) else [np.inf] * 3 for row in arrivals]).T
 
 
-def wilson_interval(successes: Ints | int, runs: int) -> tuple[Floats, Floats]:
+def wilson_interval(successes: Ints, runs: int) -> tuple[Floats, Floats]:
     """The 95% score interval of a success rate, which holds at 0 and 100% too (Wilson 1927)."""
 
-    def low(count: Ints | int) -> Floats:
+    def low(count: Ints) -> Floats:
         spread = _Z * np.sqrt(count * (runs - count) / runs + _Z**2 / 4)
         return np.where(count > 0, (count + _Z**2 / 2 - spread) / (runs + _Z**2), 0.0)
 
     return low(successes), 1 - low(runs - successes)
 
 
-def paired_p(differences: Floats) -> Floats:
-    """The p of the paired t-test along the last axis, after one imaginary tie has been added.
+def paired_test(differences: Floats) -> tuple[float, tuple[float, float]]:
+    """The p of the paired t-test, and the 95% interval of the mean difference.
 
     Epochs are whole numbers and all misses look alike, so a few seeds can give equal differences
-    by chance. The plain test would see no spread in them, and be certain.
+    by chance. The plain test would see no spread in them, and be certain. So one imaginary tie is
+    added. The interval holds each value that the test, with its tie at that value, would accept.
+    """
+    from scipy import stats
+
+    n, mean = len(differences), float(differences.mean())
+    p = stats.ttest_1samp([0, *differences], 0).pvalue if differences.any() else 1
+    t = stats.t.isf(ALPHA / 2, n)
+    half = t * math.sqrt((n + 1) * differences.var() / (n**2 - t**2)) if n > t else math.inf
+    return float(p), (mean - half, mean + half)
+
+
+def paired_p(differences: Floats) -> Floats:
+    """The p of ``paired_test`` for each row, without the 0.3 s that scipy.stats takes to load.
 
     >>> paired_p(np.array([[1.0, 1.0, 1.0], [0.0, 0.0, 0.0]])).round(3).tolist()
     [0.058, 1.0]
@@ -58,14 +71,6 @@ def paired_p(differences: Floats) -> Floats:
     with np.errstate(invalid="ignore"):  # all ties give 0 / 0
         t = np.nan_to_num(with_tie.mean(axis=-1) / with_tie.std(axis=-1) * math.sqrt(n))
     return np.asarray(2 * special.stdtr(n, -np.abs(t)))
-
-
-def paired_interval(differences: Floats) -> tuple[float, float]:
-    """The 95% interval of the mean: all the values from which ``paired_p`` cannot tell it."""
-    n, mean = len(differences), float(differences.mean())
-    t = float(special.stdtrit(n, 1 - ALPHA / 2))
-    half = t * math.sqrt((n + 1) * differences.var() / (n**2 - t**2)) if n > t else math.inf
-    return mean - half, mean + half
 
 
 def pairs_among(count: Ints | int) -> Ints:

@@ -3,18 +3,17 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from textwrap import shorten
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
+from drivermodel import plots
 from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.files import PathLike
 from drivermodel.base.records import read_toml
-from drivermodel.base.summary import Summarised
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.study.batches import Task, started
-from drivermodel.study.case import Outcome, cell_text, digest
+from drivermodel.study.case import Outcome, digest
 from drivermodel.study.data import Data, Test
 from drivermodel.study.folder import Folder
 from drivermodel.study.grid import KEYS, Grid, at, require_keys
@@ -30,7 +29,7 @@ MAX_JOBS = 1024
 Progress = Callable[[int, int], None]
 
 
-class Study(Grid, Summarised):
+class Study(Grid):
     """Fit a variable, or your own ``x`` and ``t``, with every combination in ``grid``.
 
     Any field of ``Settings``, ``variable``, ``terms`` or a trainer's option can be fixed by a
@@ -88,13 +87,15 @@ class Study(Grid, Summarised):
         scheduler: str | None = None,
         report: bool = True,
         format: str = "pdf",
+        lang: str | None = None,
         progress: Progress | None = None,
     ) -> "Results":
         """Do the runs that the folder ``out`` does not hold yet, and write the results there.
 
         Without ``out`` nothing is kept. Runs go to ``jobs`` processes, by default one for each
         core, or to the Dask ``scheduler`` at that address. ``report=False`` writes only the tables.
-        Figures are drawn in the enclosing ``plots.style``, and saved as PNG and as ``format``.
+        Figures are saved as PNG and as ``format``. They follow the enclosing ``plots.style``,
+        unless ``lang`` gives another language.
         """
         from joblib import cpu_count
 
@@ -122,6 +123,8 @@ class Study(Grid, Summarised):
             from drivermodel.study.report import file_names, files_of
             from drivermodel.study.results import Results
 
+            if folder and report:
+                held.enter_context(plots.style(lang))
             if folder:
                 held.enter_context(folder.locked(file_names(self, figures)))
             keep([])
@@ -131,15 +134,6 @@ class Study(Grid, Summarised):
             if folder:
                 results.files = folder.publish(files_of(results, figures, workers.spread))
         return results
-
-    def facts(self) -> dict[str, str]:
-        def values(column: str) -> str:
-            cells = (case.columns[column] for case in self.cases if column in case.columns)
-            return shorten(", ".join(dict.fromkeys(map(cell_text, cells))), 100)
-
-        size = f"{len(self):,}: {len(self.cases):,} settings with {len(self.seeds):,} seeds"
-        subject = {"data": str(self.data)} if self.data else {"variable": values("variable")}
-        return subject | {column: values(column) for column in self.varied} | {"runs": size}
 
     def __repr__(self) -> str:
         return f"<Study of {len(self.cases):,} settings with {len(self.seeds):,} seeds>"

@@ -39,7 +39,7 @@ def readable(ranking: pd.DataFrame, varied: list[str], error: str) -> pd.DataFra
         table["Epochs to goal"] = cells("{:,.0f}", "epochs_if_reached")
         table["Seconds to goal"] = cells("{:.2g}", "seconds_if_reached")
     table[heading(error)] = cells("{:#.3g}", f"{error}_median")
-    table["Quartiles"] = cells("{:#.2g} to {:#.2g}", f"{error}_q1", f"{error}_q3")
+    table["Its quartiles"] = cells("{:#.2g} to {:#.2g}", f"{error}_q1", f"{error}_q3")
     table["Best run"] = cells("{}", "best_run")
     return pd.DataFrame(table, ranking.index).rename_axis("Row")
 

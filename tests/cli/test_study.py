@@ -29,7 +29,7 @@ def test_the_report_holds_everything_and_names_stay_text(cli):
     done = cli("study", "s.toml", "--jobs", 1, "--out", "out")
     best = pd.read_csv("out/summary.csv").sort_values("rank").iloc[0]
     assert done.returncode == 0 and best["variable"] == "'=<b>$x$横摆"
-    assert done.stdout.startswith(f"The best setting is hidden {best.hidden}, {best.trainer}.")
+    assert f"hidden {best.hidden}, {best.trainer}," in done.stdout.splitlines()[0]
 
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert "<b>" not in page and "&lt;b&gt;$x$横摆" in page

@@ -7,7 +7,7 @@ from scipy import stats
 import drivermodel as dm
 from drivermodel.study.case import Outcome
 from drivermodel.study.scores import Scores
-from drivermodel.study.statistics import paired_interval, paired_p
+from drivermodel.study.statistics import paired_p, paired_test
 
 NEVER = np.inf
 CURVE = dm.Curve.of(np.ones(2))
@@ -50,6 +50,20 @@ def test_how_often_comes_before_how_soon_unless_it_could_be_luck():
     assert order(made_up(epochs, errors)) == [6, 4, 2, 1, 5, 3, 0]
 
 
+def test_three_more_successes_in_ten_outweigh_a_few_epochs():
+    assert order(made_up([[12] * 5 + [NEVER] * 5, [15] * 8 + [NEVER] * 2], 0.1)) == [1, 0]
+
+
+def test_a_lucky_leader_is_not_called_the_best():
+    clean, noisy = [9, 20, 14, 11, 30, 16], [12, 13, 10, 25, 11, 15]
+    results = made_up([clean, noisy], [[0.2], [0.1]], grid={"noise": [0, 0.03]})
+    opening, effect = results.findings
+    assert order(results) == [1, 0] and "no clear effect of noise" in effect
+    assert opening.startswith("No setting is clearly the best") and "may be luck" in opening
+    assert "errors do not tell which setting" in results.footnote
+    assert made_up([[3] * 6, noisy], 0.1).findings[0].startswith("The best setting is hidden [1]")
+
+
 def test_the_error_at_a_stop_does_not_even_break_a_tie():
     assert order(made_up([[5, 5], [5, 5]], [[0.2], [0.1]])) == [0, 1]
 
@@ -87,6 +101,8 @@ def test_a_comparison_is_the_paired_t_test_with_one_more_tie():
     assert found.effect == pytest.approx(stats.gmean(a / np.minimum(b, 201)))
     for end in found.interval:
         assert paired_p((logs[0] - logs[1])[:-1] - np.log(end)) == pytest.approx(0.05)
+    assert paired_p((logs[0] - logs[1])[:-1]) == pytest.approx(found.p)
+    assert repr(found).startswith("<Comparison: 0.4") and len(repr(found)) < 100
     back = results.compare(1, 0)
     assert (back.p, back.effect) == pytest.approx((found.p, 1 / found.effect))
     assert (results.compare(0, 0).p, results.compare(0, 0).effect) == (1, 1)
@@ -137,7 +153,7 @@ def test_false_alarms_against_a_best_that_the_data_picked(settings, seeds, misse
 
 def test_the_interval_covers_the_true_effect():
     samples = np.random.default_rng(0).normal(2, 1, (1000, 8))
-    covered = [low < 2 < high for low, high in map(paired_interval, samples)]
+    covered = [low < 2 < high for _, (low, high) in map(paired_test, samples)]
     assert 0.93 < np.mean(covered) < 0.98
 
 
@@ -150,6 +166,13 @@ def test_findings_name_what_matters_and_by_how_much():
     wider = stats.gmean(errors[4:] / errors[:4], axis=None) - 1
     assert f"hidden [3], the worst error is {wider:.0%} larger than with hidden [2]" in second
     assert rest.endswith("no clear effect of samples.")
+
+
+def test_what_matters_most_is_what_changes_most_runs():
+    """Only LM arrives, and not with one of its three widths."""
+    grid = {"trainer": ["lm", "bp", "trainrp", "traingdx"], "hidden": [1, 2, 3]}
+    epochs = [[NEVER] * 10, [2] * 10, [20] * 10] + [[NEVER] * 10] * 9
+    assert "trainer matters most" in made_up(epochs, 0.1, trainer=None, grid=grid).findings[1]
 
 
 def test_a_large_effect_on_three_seeds_is_mentioned_but_not_claimed():

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import drivermodel as dm
+from drivermodel.plots.fonts import has_chinese
 
 NAME = r"a_y & <i>50%$ #1 {x}^2 \b~"
 GRID = {"hidden": [2, 4], "trainer": ["traingd", "trainlm"], "lr": [1e-5, 1], "noise": [0, 0.01]}
@@ -43,10 +44,9 @@ def test_the_table_has_a_column_for_each_varied_setting_and_no_inf(results):
     assert "never" in table.to_numpy() and not re.search("inf|nan", table.to_string())
 
 
-def test_a_study_and_its_results_display_briefly(results):
-    for value, said in ((results, results.ranking["label"].iloc[0]), (results.study, "1e-05, 1")):
-        assert "\n" not in repr(value) and said in value._repr_html_()
-        assert value._repr_html_().count("<tr>") <= 6
+def test_results_display_briefly(results):
+    assert "\n" not in repr(results) and results.ranking["label"].iloc[0] in results._repr_html_()
+    assert results._repr_html_().count("<tr>") <= 6
 
 
 def test_each_setting_keeps_one_role_in_the_curves(results):
@@ -87,12 +87,39 @@ def test_a_setting_may_be_true_or_false():
     assert len(dm.plots.trend(results, by="hidden").containers) == 2
 
 
-def test_the_plots_take_tables_too(results):
-    band, spread = results.band(0), results.spread("hidden")
-    assert dm.plots.bands({"mine": band}).lines[0].get_label() == "mine"
-    assert len(dm.plots.ranking(spread).get_yticks()) == 2
-    assert len(dm.plots.trend({"a": spread, "b": spread}).containers) == 2
-    assert len(dm.plots.heat_map(band.head(2), label="mse").texts) == 6
+def test_bands_take_chosen_tables_too(results):
+    assert dm.plots.bands({"mine": results.band(0)}).lines[0].get_label() == "mine"
+    with pytest.raises(dm.InputError, match="results of a study"):
+        dm.plots.ranking(results.ranking)
+
+
+def test_the_ranking_figure_says_how_often_and_keeps_a_name_with_its_value(results):
+    with dm.plots.style(width=85):
+        ax = dm.plots.ranking(results)
+    ax.figure.draw_without_rendering()
+    counts = [tick.get_text() for tick in ax.child_axes[0].get_yticklabels()]
+    assert counts == results.table()["Reached goal"].tolist()
+    names = "|".join(tick.get_text() for tick in ax.get_yticklabels())
+    assert "\n" in names and not re.search(r"\n[\d\[]", names)
+
+
+def test_the_goal_does_not_look_like_a_setting(results):
+    *settings, goal = dm.plots.bands(results).figure.legends[0].get_lines()
+    assert goal.get_linewidth() > 2 * max(line.get_linewidth() for line in settings) - 0.1
+
+
+def test_a_trend_marks_the_values_that_were_tried(results):
+    ax = dm.plots.trend(results, by="lr")
+    low, high = ax.get_xlim()
+    assert ax.get_xticks().tolist() == [1e-5, 1] and 0 <= low < 1e-5 and 1 < high < 10
+
+
+@pytest.mark.skipif(not has_chinese(None), reason="no Chinese font")
+def test_run_takes_a_language_and_the_ranking_follows_it(tmp_path):
+    study = dm.Study(terms=2, seeds=1, trainer="bp", epochs=1, grid={"noise": [0, 0.1]})
+    study.run(tmp_path, jobs=1, format="svg", lang="zh")
+    drawing = (tmp_path / "ranking.svg").read_text("utf-8")
+    assert "噪声 0.1" in drawing and "noise" not in drawing
 
 
 def test_the_latex_table_compiles_and_keeps_names_as_text(folder, program):
