@@ -34,11 +34,19 @@ def grid_for(output: Variable, terms: Iterable[int], resolution: int | None) -> 
     the knots, and the middles of cells that are fine enough for the true integral.
     """
     even = np.linspace(output.low, output.high, resolution or MATLAB_POINTS)
-    step = even[1] - even[0]
-    traces = [] if resolution else [_trace(output, term) for term in terms]
-    if all(width >= _RESOLVED_STEPS * step for _, width in traces):
-        return np.array([even, np.ones_like(even)])
-    edges, knots = np.unique(np.concatenate([edges for edges, _ in traces])), output.knots
+    step, plain = even[1] - even[0], np.array([even, np.ones_like(even)])
+    if resolution:
+        return plain
+
+    def is_resolved(term: int, width: float) -> bool:
+        if width == 0:  # a singleton, which must stand on one of the points
+            return bool(heights(output, term, even).any())
+        return width >= _RESOLVED_STEPS * step
+
+    cells = {term: _trace(output, term) for term in terms}
+    if all(is_resolved(term, width) for term, (_, width) in cells.items()):
+        return plain
+    edges, knots = np.unique(np.concatenate([own for own, _ in cells.values()])), output.knots
     points = np.concatenate([_middles(edges), knots])
     weights = np.concatenate([np.diff(edges) / step, np.full_like(knots, _KNOT_WEIGHT)])
     return np.array([points, weights]).take(points.argsort(kind="stable"), axis=1)

@@ -59,6 +59,8 @@ def test_a_singleton_has_no_area_beside_a_wide_term():
     [
         ([WIDE, ("gaussmf", [0.3, 7.77])], 2),
         ([WIDE, ("trimf", [5.6, 6, 6.4])], 2),
+        ([WIDE, ("trimf", [0, 0, 0])], 2),  # on one of the points, as a closed valve often is
+        ([WIDE, ("trimf", [10, 10, 10])], 2),
         ([WIDE, ("trimf", [30, 30, 30])], 2),  # beyond the range
         ([WIDE, ("trimf", [5.1, 5.1, 5.1])], 1),  # in no rule
         ([WIDE, ("trimf", [5.1, 5.1, 5.1])], -2),
