@@ -3,9 +3,11 @@
 import csv
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike, csv_text, write_files
@@ -154,32 +156,33 @@ def _figures(model: Mapping | RuleBase) -> dict[str, Any]:
     """By their files' names, with a panel for each net or output."""
     from drivermodel import plots
 
-    figures = {}
+    nets, figures = nets_of(model)[:_MOST_PANELS], {}
 
-    def panels(name: str, height: float, subjects: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-        if shown := subjects[:_MOST_PANELS]:
-            figures[name] = plots.figure(height=height * len(shown))
-            yield from zip(shown, plots.panels(figures[name], len(shown), 1), strict=True)
+    def panels(name: str, height: float, count: int) -> list[Any]:
+        figures[name] = plots.figure(height=height * count)
+        return plots.panels(figures[name], count, 1)
 
-    for (net, _), ax in panels("mapping", 4.6, nets_of(model)):
-        plots.mapping(net, ax)
-    for (net, run), ax in panels("error", 3.6, nets_of(model)):
-        plots.error(run, ax)
-        if net is not model:
-            ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(net.name)}")
-    if isinstance(model, RuleBase):
-        for k, ax in panels("surface", 4.2, range(len(model.outputs))):
+    if nets:
+        for (net, _), ax in zip(nets, panels("mapping", 4.6, len(nets)), strict=True):
+            plots.mapping(net, ax)
+        for (net, run), ax in zip(nets, panels("error", 3.6, len(nets)), strict=True):
+            plots.error(run, ax)
+            if isinstance(model, RuleBase):
+                ax.set_ylabel(f"{ax.get_ylabel()}: {plots.axis_label(net.name)}")
+    if isinstance(model, RuleBase) and model.outputs:
+        for k, ax in enumerate(panels("surface", 4.2, min(len(model.outputs), _MOST_PANELS))):
             plots.surface(model, ax, k)
     return figures
 
 
 def _history_csv(model: Mapping | RuleBase) -> str:
     """A row for each epoch. For a rule base, each row ends with the name of its input."""
-    named = isinstance(model, RuleBase)
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["epoch", "error", "gradient", "rate"] + ["input"] * named)
+    rows: list[list[object]] = [["epoch", "error", "gradient", "rate", "input"]]
     for net, run in nets_of(model):
-        curves = run.errors.tolist(), run.gradients.tolist(), run.rates.tolist()
-        names = [[csv_text(net.name)] * len(run.errors)] * named
-        writer.writerows(zip(range(len(run.errors)), *curves, *names, strict=True))
+        curves = np.column_stack([run.errors, run.gradients, run.rates]).tolist()
+        rows += [[epoch, *numbers, csv_text(net.name)] for epoch, numbers in enumerate(curves)]
+    if not isinstance(model, RuleBase):
+        rows = [row[:-1] for row in rows]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

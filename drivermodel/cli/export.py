@@ -6,39 +6,27 @@ from typing import Annotated
 import typer
 
 from drivermodel.base.errors import InputError, rounded_up
-from drivermodel.cli.terminal import AsJson, Encoding, print_json
+from drivermodel.cli.terminal import AsJson, Encoding, option, print_json
 
 
 def export(
     model: Annotated[
         str,
-        typer.Argument(
-            metavar="MODEL",
-            help="A model file, a .fis file, a variable file or a preset.",
-        ),
+        typer.Argument(metavar="MODEL", help="A model file, .fis file, variable file or preset."),
     ],
-    to: Annotated[str, typer.Option(metavar="c|matlab|fmu|onnx|table|fis", help="The format.")],
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The folder; a new one by default.")
-    ] = None,
+    to: Annotated[str, option("c|matlab|fmu|onnx|table|fis", "The format.")],
+    out: Annotated[Path | None, option("DIR", "The folder; a new one by default.")] = None,
     name: Annotated[
-        str | None,
-        typer.Option(
-            "--name", metavar="NAME", help="Names files and functions; the model's by default."
-        ),
+        str | None, option("NAME", "Names files and functions; the model's by default.", "--name")
     ] = None,
     float32: Annotated[
         bool, typer.Option("--float", help="Single precision, for c and onnx.")
     ] = False,
-    rows: Annotated[
-        int | None, typer.Option(metavar="N", help="A table's values of each input.")
-    ] = None,
+    rows: Annotated[int | None, option("N", "A table's values of each input.")] = None,
     input_range: Annotated[
         tuple[str, str] | None,
-        typer.Option(
-            "--range",
-            metavar="LOW HIGH",
-            help="The span of a network's table. For two inputs: --range -30,0 30,200.",
+        option(
+            "LOW HIGH", "The span of a network's table; for two inputs, -30,0 30,200.", "--range"
         ),
     ] = None,
     encoding: Encoding = None,

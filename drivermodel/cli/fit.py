@@ -16,6 +16,7 @@ from drivermodel.cli.terminal import (
     AsJson,
     Encoding,
     in_options,
+    option,
     print_facts,
     print_json,
     progress_bar,
@@ -29,40 +30,36 @@ if TYPE_CHECKING:
 USABLE_ERROR = 0.01
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
-
-
 @draws
 def fit(
     variable: Annotated[
         str | None,
         typer.Argument(help="A preset (default: yaw_rate), variable file, .fis file or model."),
     ] = None,
-    hidden: Annotated[str | None, _option("20,7", "Neurons in each hidden layer.")] = None,
+    hidden: Annotated[str | None, option("20,7", "Neurons in each hidden layer.")] = None,
     trainer: Annotated[
         str | None,
-        _option("NAME", "bp, momentum, adaptive, lm, or a MATLAB name. Default: the refined fit."),
+        option("NAME", "bp, momentum, adaptive, lm, or a MATLAB name. Default: the refined fit."),
     ] = None,
-    seed: Annotated[int, _option("N", "Seed of the initial weights (default: 0).")] = 0,
-    out: Annotated[Path | None, _option("DIR", "Default: a new folder fit, fit-2, ...")] = None,
+    seed: Annotated[int, option("N", "Seed of the initial weights (default: 0).")] = 0,
+    out: Annotated[Path | None, option("DIR", "Default: a new folder fit, fit-2, ...")] = None,
     as_json: AsJson = False,
-    terms: Annotated[int | None, _option("N", "Use this many evenly spaced terms.")] = None,
+    terms: Annotated[int | None, option("N", "Use this many evenly spaced terms.")] = None,
     span: Annotated[
-        tuple[float, float] | None, _option("LOW HIGH", "Stretch to this range.", "--range")
+        tuple[float, float] | None, option("LOW HIGH", "Stretch to this range.", "--range")
     ] = None,
-    tolerance: Annotated[float | None, _option("E", "Worst error allowed (0.001).")] = None,
-    samples: Annotated[float | None, _option("N", "Even samples (101 with --trainer).")] = None,
-    epochs: Annotated[float | None, _option("N", "Epoch limit (1000 with --trainer).")] = None,
-    goal: Annotated[float | None, _option("E", "Goal for the mse (1e-5 with --trainer).")] = None,
+    tolerance: Annotated[float | None, option("E", "Worst error allowed (0.001).")] = None,
+    samples: Annotated[float | None, option("N", "Even samples (101 with --trainer).")] = None,
+    epochs: Annotated[float | None, option("N", "Epoch limit (1000 with --trainer).")] = None,
+    goal: Annotated[float | None, option("E", "Goal for the mse (1e-5 with --trainer).")] = None,
     options: Annotated[
-        list[str] | None, _option("lr=0.05", "An option of the trainer; may repeat.", "--set")
+        list[str] | None, option("lr=0.05", "An option of the trainer; may repeat.", "--set")
     ] = None,
     transfers: Annotated[
-        str | None, _option("tansig,tansig,purelin", "Each layer's transfer function.")
+        str | None, option("tansig,tansig,purelin", "Each layer's transfer function.")
     ] = None,
-    start: Annotated[Path | None, _option("MODEL", "Continue from this model's net.")] = None,
-    fis_input: Annotated[str | None, _option("NAME", "Fit only this input.", "--input")] = None,
+    start: Annotated[Path | None, option("MODEL", "Continue from this model's net.")] = None,
+    fis_input: Annotated[str | None, option("NAME", "Fit only this input.", "--input")] = None,
     encoding: Encoding = None,
     format: FigureFormat = "png",
 ) -> None:
@@ -147,10 +144,10 @@ def _trainer(name: str | None, assignments: list[str]) -> "Trainer | str | None"
         raise InputError("--set changes an option of a named trainer; add one, as in --trainer lm")
     options = {}
     for assignment in assignments:
-        option, equals, value = assignment.partition("=")
+        key, equals, value = assignment.partition("=")
         if not equals:
             raise InputError(f'--set takes NAME=VALUE, as in lr=0.05, not "{assignment}"')
-        options[option.strip()] = _number(f"--set {option}", value)
+        options[key.strip()] = _number(f"--set {key}", value)
     return dm.trainer(name, **options)
 
 
@@ -159,11 +156,11 @@ def _split(text: str) -> list[str]:
     return text.strip("[]{}() ").replace(",", " ").split()
 
 
-def _number(option: str, text: str) -> Any:
+def _number(flag: str, text: str) -> Any:
     try:
         return int(text) if text.isdecimal() else float(text)
     except ValueError:
-        raise InputError(f'{option}: "{text}" is not a number') from None
+        raise InputError(f'{flag}: "{text}" is not a number') from None
 
 
 def _failure(mapping: "Mapping", run: "Run", limit: float | None) -> str | None:

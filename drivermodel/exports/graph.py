@@ -22,10 +22,11 @@ def onnx_files(program: Program) -> dict[str, bytes]:
     """A graph from ``x``, of shape ``(samples, inputs)``, to ``memberships`` or ``outputs``."""
     model = program.model
     if not isinstance(model, Mapping | Network):
-        raise InputError(f"ONNX holds a mapping or a network, not a {type(model).__name__}")
-    network, variable = (
-        (model.network, model.variable) if isinstance(model, Mapping) else (model, None)
-    )
+        raise InputError(
+            f'ONNX holds a mapping or a network, not a {type(model).__name__}; use "c" or "fmu"'
+        )
+    network = model.network if isinstance(model, Mapping) else model
+    variable = model.variable if isinstance(model, Mapping) else None
     onnx = import_extra("onnx", "onnx", "ONNX export")
     helper, nodes, constants = onnx.helper, [], []
 

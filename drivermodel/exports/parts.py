@@ -13,6 +13,7 @@ import numpy as np
 
 from drivermodel.base.arrays import Floats
 from drivermodel.base.model import Quantity
+from drivermodel.fuzzy.outline import subdivided
 from drivermodel.fuzzy.shapes import HELPERS, SHAPES
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.mapping.mapping import Mapping
@@ -145,12 +146,6 @@ class Memberships(Part):
 def ranges(quantities: Iterable[Quantity]) -> Floats:
     """A row of lows, and a row of highs."""
     return np.array([(one.low, one.high) for one in quantities], float).reshape(-1, 2).T
-
-
-def subdivided(points: Floats, steps: int) -> Floats:
-    """Rising points, with each gap between them cut into even steps."""
-    places = np.arange((len(points) - 1) * steps + 1) / steps
-    return np.asarray(np.interp(places, np.arange(len(points)), points))
 
 
 def added_up(numbers: Floats) -> Floats:

@@ -103,7 +103,7 @@ class Program:
     @cached_property
     def tolerance(self) -> Floats:
         """For each output, the difference from Python that the self-test allows."""
-        least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)
+        least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)  # 1e-9 for a usual size
         least = np.maximum(least, 2 * np.finfo(self.real).eps * self.spread)
         return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
 
@@ -114,9 +114,12 @@ class Program:
         """
         (low, high), columns = self.box, len(self.model.inputs) + len(self.model.outputs)
         x = self.probes(32, min(2000, 1 + 200_000 // columns, _BUDGET // self.work))
-        odd = np.broadcast_arrays(2 * low - high, 2 * high - low, -np.inf, np.inf, np.nan)
-        changed = [np.where(column, odd, x[-1]) for column in np.eye(min(len(low), 8), len(low))]
-        x = np.vstack([x, *changed]).astype(self.real).astype(np.float64)
+        usual = x[-1]
+        for j in range(min(len(low), 8)):
+            odd = np.tile(usual, (5, 1))
+            odd[:, j] = 2 * low[j] - high[j], 2 * high[j] - low[j], -np.inf, np.inf, np.nan
+            x = np.vstack([x, odd])
+        x = x.astype(self.real).astype(np.float64)
         x = x[(self._fair_errors(x, unfair=np.inf) <= self.tolerance / 2).all(axis=1)]
         return np.hstack([x, self.expected(x)])
 
@@ -126,19 +129,19 @@ class Program:
 
     def _worst_inputs(self) -> Floats:
         """Probes, inputs near the jumps between them, and where the worst of all these lead."""
-        count, (low, high) = self._afford(10_000), self.box
+        count = self._afford(10_000)
         x = self.probes(count)
         if self.jumps:  # where a model only just tips over, float tips it somewhere else
             x = np.vstack([x, self.jumps.around(x, count // 4)])
         errors = self._fair_errors(x)
         scale = errors.max(axis=0) + 1e-12 * self.spread  # so that every output has its climbers
-        starts = x[np.argsort(-(errors / scale).max(axis=1))[: 1 + count // 300]]
 
-        def height(rows: Floats) -> Floats:
-            return np.asarray((self._fair_errors(rows) / scale).max(axis=1))
+        def height(errors: Floats) -> Floats:
+            return np.asarray((errors / scale).max(axis=1))
 
-        climbed = climb(height, starts, low, high, len(starts))
-        return np.vstack([x[errors.argmax(axis=0)], climbed])
+        starts = x[np.argsort(-height(errors))[: 1 + count // 300]]
+        tops = climb(lambda rows: height(self._fair_errors(rows)), starts, *self.box, len(starts))
+        return np.vstack([x[errors.argmax(axis=0)], tops])
 
     def _fair_errors(self, x: Floats, unfair: float = 0.0) -> Floats:
         """The errors, but ``unfair`` beside a jump."""

@@ -47,17 +47,19 @@ class Inference(Part):
 
     def replay(self, x: Floats) -> Floats:
         x, degrees = np.split(x, [len(self.base.inputs)], axis=1)
-        truths = np.dstack([degrees, 1 - degrees]).reshape(len(x), -1)
-        truths, premises = np.insert(truths, [0, 0], [0, 1], axis=1), self.table.premises
+        premises, truths = (
+            self.table.premises,
+            np.zeros((len(x), 2 + 2 * degrees.shape[1]), x.dtype),
+        )
+        truths[:, 1], truths[:, 2::2], truths[:, 3::2] = 1, degrees, 1 - degrees
         strengths = truths[:, premises.conditions[:, 0]]
         for places in premises.conditions.T[1:]:
             pair = strengths, truths[:, places]
             both, either = self.numpy["and_method"](*pair), self.numpy["or_method"](*pair)
             strengths = np.where(self.is_or, either, both)
         strengths *= premises.weights.astype(x.dtype)
-        y, fires = (
-            self._sugeno(strengths, x) if self.template == "sugeno" else self._mamdani(strengths)
-        )
+        is_sugeno = self.base.kind == "sugeno"
+        y, fires = self._sugeno(strengths, x) if is_sugeno else self._mamdani(strengths)
         y = np.where(fires, y, self.middle)
         y[np.isnan(x[:, self.table.reads]).any(axis=1)] = np.nan
         return np.array([y, added_up(strengths) * fires])
@@ -134,11 +136,12 @@ class Rules(Part):
     def landmarks(self) -> Floats:
         """Each input's own in random company, and for each rule a place at which it fires."""
         random, own = np.random.default_rng(0), [part.landmarks()[:, 0] for part in self.terms]
-        columns = []
+        longest, columns = max(map(len, own)), []
         for j, (variable, x) in enumerate(zip(self.base.inputs, own, strict=True)):
-            degrees = variable(x) * random.random((len(x), 1))
-            # By a condition's number: anywhere for 0, then where each term is high, or else low.
-            best = [random.integers(len(x)), *degrees.argmax(axis=0), *degrees.argmin(axis=0)[::-1]]
-            firing = x[[best[rule.conditions[j]] for rule in self.base.rules]]
-            columns.append([*np.resize(random.permutation(x), max(map(len, own))), *firing])
+            degrees = variable(x) * random.random((len(x), 1))  # so that not only peaks are chosen
+            true_at = {0: random.choice(x)}  # for each condition, by its number in a rule
+            for k, curve in enumerate(degrees.T, 1):
+                true_at[k], true_at[-k] = x[curve.argmax()], x[curve.argmin()]
+            firing = [true_at[rule.conditions[j]] for rule in self.base.rules]
+            columns.append([*np.resize(random.permutation(x), longest), *firing])
         return np.array(columns).T

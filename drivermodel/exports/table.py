@@ -1,6 +1,5 @@
 """A lookup table in CSV, and the worst error of linear interpolation in it."""
 
-import codecs
 import math
 
 import numpy as np
@@ -10,9 +9,9 @@ from drivermodel.base.errors import InputError, require_count
 from drivermodel.base.search import Function, climb
 from drivermodel.base.tables import csv_bytes
 from drivermodel.exports.code import render
-from drivermodel.exports.parts import ranges, subdivided
+from drivermodel.exports.parts import ranges
 from drivermodel.exports.program import Program
-from drivermodel.fuzzy.outline import chord_gap, outline
+from drivermodel.fuzzy.outline import chord_gap, outline, subdivided
 from drivermodel.fuzzy.variable import Fuzzifier, Variable
 
 MAX_NUMBERS = 2_000_000
@@ -35,9 +34,9 @@ def table_files(program: Program, rows: int | None) -> tuple[dict[str, str | byt
         error = _measured_error(program, lookup)
 
     labels = [one.label for one in (*model.inputs, *model.outputs)]
-    mark = b"" if "".join(labels).isascii() else codecs.BOM_UTF8  # which Excel needs for UTF-8
+    table = csv_bytes(labels, points, values, marked=not "".join(labels).isascii())
     name, note = f"{program.name}_table", render("table", program, axes=axes, error=error)
-    return {f"{name}.csv": mark + csv_bytes(labels, points, values), f"{name}.txt": note}, error
+    return {f"{name}.csv": table, f"{name}.txt": note}, error
 
 
 def _axes(program: Program, rows: int | None) -> list[Floats]:

@@ -24,6 +24,12 @@ def outline(variable: Variable, points: int) -> Floats:
     return np.unique(np.concatenate([steps[apart], knots, *beside]))
 
 
+def subdivided(points: Floats, steps: int) -> Floats:
+    """Rising points, with each gap between them cut into even steps."""
+    places = np.arange((len(points) - 1) * steps + 1) / steps
+    return np.unique(np.interp(places, np.arange(len(points)), points))
+
+
 def chord_gap(variable: Variable, starts: Floats, ends: Floats) -> Floats:
     """How far each term can stray from its chord, over intervals that hold no knot.
 

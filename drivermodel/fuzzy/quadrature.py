@@ -41,7 +41,7 @@ def grid_for(output: Variable, terms: Iterable[int], resolution: int | None) -> 
     def is_resolved(term: int, width: float) -> bool:
         if width == 0:  # a singleton, which must stand on one of the points
             return bool(heights(output, term, even).any())
-        return width >= _RESOLVED_STEPS * step
+        return bool(width >= _RESOLVED_STEPS * step)
 
     cells = {term: _trace(output, term) for term in terms}
     if all(is_resolved(term, width) for term, (_, width) in cells.items()):

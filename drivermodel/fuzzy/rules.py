@@ -240,7 +240,8 @@ class RuleBase(StoredModel):
 
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(v.name for v in side) for side in (self.inputs, self.outputs))
-        rules = f"{len(self.rules):,} {self.kind.title()} rules{' behind nets' * bool(self.nets)}"
+        nets = " behind nets" if self.nets else ""
+        rules = f"{len(self.rules):,} {self.kind.title()} rules{nets}"
         return f"<RuleBase {self.name!r}, {rules}, from {inputs!r} to {outputs!r}>"
 
     @cached_property

@@ -44,8 +44,10 @@ class Hole(NamedTuple):
     spans: dict[str, tuple[float, float]]  # how far one hole reaches along each input
 
     def __str__(self) -> str:
-        spans = (f"{a:.4g}" + f" to {b:.4g}" * (a < b) for a, b in self.spans.values())
-        place = " and ".join(map("{} is {}".format, self.spans, spans))
+        place = " and ".join(
+            f"{name} is {low:.4g}" + (f" to {high:.4g}" if high > low else "")
+            for name, (low, high) in self.spans.items()
+        )
         where = f"in {100 * self.share:.3g}% of the ranges" if self.share else "at single values"
         return f"{where}, such as where {place}"
 

@@ -20,6 +20,9 @@ class TermRecord(Record):
     shape: str
     parameters: list[float]
 
+    def build(self) -> Term:
+        return Term(self.name, self.shape, self.parameters)
+
 
 class VariableRecord(Record):
     name: str
@@ -30,7 +33,7 @@ class VariableRecord(Record):
     terms: list[TermRecord]
 
     def build(self) -> Variable:
-        terms = [Term(term.name, term.shape, term.parameters) for term in self.terms]
+        terms = [term.build() for term in self.terms]
         return Variable(self.name, self.low, self.high, terms, self.unit, clamp=self.clamp)
 
 

@@ -11,7 +11,6 @@ from pydantic import Field
 from drivermodel.base.errors import InputError, suggest
 from drivermodel.base.files import PathLike, write_file
 from drivermodel.base.records import Record, parse_record, read_toml, require_known_version
-from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.io.model_file import TermRecord
 from drivermodel.vehicle.presets import PRESETS
@@ -65,7 +64,7 @@ class _Shapes(_File):
     terms: list[TermRecord]
 
     def build(self) -> Variable:
-        terms = [Term(term.name, term.shape, term.parameters) for term in self.terms]
+        terms = [term.build() for term in self.terms]
         low, high = self.range
         return require_named_terms(
             Variable(self.name, low, high, terms, self.unit, clamp=self.clamp)

@@ -105,11 +105,10 @@ class Plan:
                     "for the refined fit; use fewer, or use the exact terms"
                 )
             transfers = tuple(asked.transfers or ("tansig", "purelin"))
-            hidden = ladder_neurons(variable, self.aim), *[terms] * (len(transfers) - 2)
+            later = [terms] * (len(transfers) - 2)
+            hidden = ladder_neurons(variable, self.aim), *later
             plan = replace(self, hidden=hidden, transfers=transfers)
-        elif terms > min((MAX_SOLVED_TERMS, *self.hidden[1:])) or (
-            self.hidden[0] < _ROOMY * ladder_neurons(variable, self.aim)
-        ):
+        elif not self._has_room(variable):
             return self
         require_count("the first layer's size", plan.hidden[0], 1, MAX_SOLVED_NEURONS)
         plan = replace(plan, solves=True, widens=may_widen, trains=False)
@@ -117,6 +116,13 @@ class Plan:
             with contextlib.suppress(InputError):  # a net that is too large to train is only solved
                 return replace(plan, trains=True)._checked(1, terms)
         return plan
+
+    def _has_room(self, variable: Variable) -> bool:
+        """Whether the first layer can hold most of the ladders, and each later one every term."""
+        first, *later = self.hidden
+        if len(variable.terms) > min([MAX_SOLVED_TERMS, *later]):
+            return False
+        return first >= _ROOMY * ladder_neurons(variable, self.aim)
 
     def _checked(self, inputs: int, outputs: int) -> Self:
         shape = checked_shape([inputs, *self.hidden, outputs], self.transfers, self.cascade)

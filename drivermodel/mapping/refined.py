@@ -19,6 +19,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from drivermodel.base.arrays import Floats, Ints
 from drivermodel.base.kernel import clock
+from drivermodel.fuzzy.outline import subdivided
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.mapping.ladders import active_inputs, pairs_at, solved
 from drivermodel.mapping.mapping import Mapping, scaled
@@ -76,7 +77,7 @@ class RefinedFit:
         self.rounds: list[_Round] = []
         self.spent, self.attempts = 0, 1
         self.samples = self._first_samples()
-        self.lookout = _subdivided(self.samples.values)
+        self.lookout = subdivided(self.samples.values, _LOOKS)
         self.errors = np.empty(0)  # of the last round's net, on the lookout
 
     def run(self) -> tuple[Mapping, Run]:
@@ -110,12 +111,13 @@ class RefinedFit:
 
     def _solving(self, network: Network) -> Iterator[None]:
         variable, plan, transfer = self.variable, self.plan, self.plan.transfers[0]
+        # The first layer and its newest neurons, each as a row of weights over a row of biases.
         first = new = np.column_stack(network.layers[0]).T
         while new.size and first.shape[1] <= MAX_SOLVED_NEURONS and not self._stalled(0, _PATIENCE):
             span = variable.high - variable.low
             self._add_samples(variable.low + span * active_inputs(new, transfer))
             values, targets, _ = self.samples
-            self.lookout = _subdivided(values)
+            self.lookout = subdivided(values, _LOOKS)
             shape = replace(plan, hidden=(first.shape[1], *plan.hidden[1:]))
             blank = shape.new_net([(0, 1)], len(variable.terms))
             self._keep_untrained(solved(blank, first, scaled(variable, values), targets, plan.aim))
@@ -175,6 +177,7 @@ class RefinedFit:
         """More weight where the net is most wrong, and new samples where it is worse between."""
         values, targets, weights = self.samples
         misfit = np.abs(network(scaled(self.variable, values)) - targets).max(axis=1)
+        # Lawson's step, softened so that no sample is forgotten and the weights do not swing.
         weights = weights * (misfit / (misfit.max() or 1.0) + 0.1) ** 0.7
         self.samples = _Samples(values, targets, np.maximum(weights / weights.mean(), 0.02))
         seen = 1.3 * np.interp(self.lookout, values, misfit)
@@ -241,11 +244,6 @@ class RefinedFit:
             attempts=self.attempts,
             rounds=np.column_stack([ends, [one.worst for one in rounds]]),
         )
-
-
-def _subdivided(values: Floats) -> Floats:
-    steps = np.arange(len(values))
-    return np.unique(np.interp(np.arange(_LOOKS * steps[-1] + 1) / _LOOKS, steps, values))
 
 
 def _errors(mapping: Mapping, values: Floats) -> Floats:

@@ -17,6 +17,7 @@ _CODE = re.compile(r"(?:'[^']*'|[^%#])*+")  # a line up to its comment
 _HEADER = re.compile(r"\[\s*(\w+)\s*(\d*)\s*\]")
 _TERM_KEY = re.compile(r"(?i)mf(\d+)")
 _IGNORED = ("version", "disablestructuralchecks")  # they do not change a result
+_OUTLIVE_EDITS = ("unit", "resolution", "delay")  # in a note; no line can contradict them
 # fuzzylite's own settings, each with the value at which it changes nothing.
 _NEUTRAL = {
     "enabled": "1",
@@ -69,11 +70,11 @@ class Section:
     def take_terms(self, parse: Callable[[str], T]) -> list[T]:
         """The terms by their numbers, or as they stand if those do not count from 1 up."""
         self.take_count("NumMFs", len(self.terms), "MF lines there")
-        counted = {label for label, _, _ in self.terms} == {
-            str(k + 1) for k in range(len(self.terms))
-        }
+        counting = {str(k + 1) for k in range(len(self.terms))}
+        if {label for label, _, _ in self.terms} == counting:
+            self.terms.sort(key=lambda term: int(term[0]))
         terms = []
-        for _, line, value in sorted(self.terms, key=lambda term: int(term[0]) if counted else 0):
+        for _, line, value in self.terms:
             with at_line(line):
                 terms.append(parse(value))
         return terms
@@ -114,9 +115,7 @@ class Section:
                 note = json.loads(self.note[1])
                 json.dumps(note, ensure_ascii=False).encode()  # an escape can name half a character
                 if note["check"] != checksum(text for _, text in self.lines):
-                    note = {
-                        key: note[key] for key in ("unit", "resolution", "delay") if key in note
-                    }
+                    note = {key: note[key] for key in _OUTLIVE_EDITS if key in note}
                 return build(note)
             except (ValueError, TypeError, KeyError, RecursionError) as error:
                 raise InputError(f"this comment is damaged ({error}); delete it") from None
