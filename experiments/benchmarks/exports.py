@@ -30,10 +30,14 @@ def measure() -> Iterator[Result]:
     rules = dm.STEERING_RULES
     min_max = rules.changed(and_method="min", implication="min", aggregation="max")
     behind_nets = dm.fit(rules)
+    peaks = np.array([-1, -0.5, -0.2, 0, 0.25, 0.6, 1])  # uneven terms get a wide net
+    uneven = [dm.Variable.from_peaks(one.name, peaks * one.high) for one in rules.inputs]
+    wide_nets = dm.fit(rules.changed(inputs=uneven))
     with one_thread(), tempfile.TemporaryDirectory() as folder:
         yield _step("49 rules", rules, Path(folder, "prod"), target=1)
         yield _step("49 rules with min and max", min_max, Path(folder, "min"), target=1)
         yield _step("49 rules behind nets", behind_nets, Path(folder, "nets"))
+        yield _step("49 rules behind wide nets", wide_nets, Path(folder, "wide"))
         for to in ("c", "fmu"):
             (seconds,) = race(partial(dm.export, behind_nets, to, folder), rounds=2)
             yield Result(f"export 49 rules behind nets to {to}", seconds)
