@@ -6,7 +6,9 @@ import unicodedata
 from drivermodel.base.units import known, spell
 
 BRACKETS = r"\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\]|\{[^{}]*\}|【[^【】]*】|<[^<>]*>"
-TIME_NAME = re.compile(r"(?i)(.*\.)?(t|tout|times?|time[ _]?stamps?|zeit|时间|時間)(\{\d+\})?")
+TIME_NAME = re.compile(
+    r"(?i)(.*\.)?(t|tout|times?|time[ _]?stamps?|elapsed[ _]?time|zeit|时间|時間)(\{\d+\})?"
+)
 _NO_UNIT = re.compile(r"(?i)[-–_.?\s\d]*|n/?a|none|null|nan|no ?unit|unitless")
 _LIKE_A_UNIT = re.compile(r".\S+/\S+.|\[[^A-Z\]]*[a-z]{2}.*\]")  # (l/100km), [counts]
 _BEFORE_A_SUFFIX = re.compile(r"(?<=[^\s_/,:])[\s_/,:]+(?:in[ _])?|(?<=[一-鿿])(?=[a-z°]+/)")

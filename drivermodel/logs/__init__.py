@@ -122,6 +122,7 @@ def _times(
     times = seconds(clock, ticks, is_chosen=is_chosen)
     if times is None and (is_chosen or is_needed):
         cause = "does not rise in a unit of time, so the channels cannot be aligned by it"
+        cause = ticks if isinstance(ticks, str) else cause
         raise InputError(f'{path}: "{clock.label or clock.name}" {cause}')
     return times
 

@@ -125,5 +125,5 @@ def _numbers_the_columns(data: list[Row], *, has_names: bool) -> bool:
     if len(data) < 4 or len(cells := data[0].cells) < 3 or (has_names and cells[0]):
         return False
     counts = any(all(c in ("", str(k + n)) for k, c in enumerate(cells)) for n in (-1, 0, 1))
-    goes_on = any(cells[k] == data[1].cell(k) for k in range(1, len(cells)))
+    goes_on = any(cells[k] == data[1].cell(k) for k in data[0].filled if k)
     return counts and not goes_on and all(re.search(r"\d[.,]\d", row.text) for row in data[1:])

@@ -17,7 +17,7 @@ from drivermodel.base.text import detect_encoding
 from drivermodel.logs.cells import Row, rows_of
 from drivermodel.logs.table import Table
 
-_SAMPLE, _BLOCK, _PIECE = 1 << 17, 1 << 18, 1 << 23  # bytes
+_SAMPLE, _BLOCK, _PIECE = 1 << 17, 1 << 18, 1 << 24  # bytes
 _LONGEST_CELL = 100  # lines
 _SEPARATOR = "\x1f"  # stands for the file's own, where that may also be quoted or be padding
 
@@ -77,9 +77,7 @@ class Piece:
         if self._separator == " " or b'"' in text:
             self._replace_separators()
         self._first_width = io.BytesIO(self._tidy).readline().count(self._separator.encode()) + 1
-        self.cells = self._with_numbers(marks) or self._read(
-            dict.fromkeys([*marks, table.used], pl.String), None, encoding="utf8-lossy"
-        )
+        self.cells = self._as_numbers(marks) or self._as_text([*marks, table.used])
 
     def __len__(self) -> int:
         return len(self.cells[self.table.used])
@@ -113,7 +111,7 @@ class Piece:
         return text.rstrip("\0\x1a")  # left by lost power, and by DOS
 
     def _replace_separators(self) -> None:
-        """Mark those that part two cells: not the quoted ones, and of a run of blanks the last."""
+        """Put ``_SEPARATOR`` for each one that parts two cells, and so is not within quotes."""
         text = np.frombuffer(self.text, np.uint8)
         is_spaced, is_separator = self._separator == " ", text == ord(self._separator)
         if is_spaced:
@@ -124,42 +122,53 @@ class Piece:
             quotes[self._starts[self.open_quotes]] ^= 1  # so that the next line starts unquoted
             is_separator &= np.bitwise_xor.accumulate(quotes) == 0
         tidy = text * ~is_separator + np.uint8(ord(_SEPARATOR)) * is_separator
-        if is_spaced:
-            is_padding = is_separator & np.append(text[1:] <= ord(" "), False)
-            tidy = tidy[~is_padding] if is_padding.any() else tidy
-            is_indent = (tidy == ord(_SEPARATOR)) & np.append(True, tidy[:-1] == ord("\n"))
-            is_indent[-1] = False  # a last line of blanks must stay a line
-            tidy = tidy[~is_indent] if is_indent.any() else tidy
-        self._tidy, self._separator = tidy.tobytes(), _SEPARATOR
+        self._tidy = _without_padding(tidy) if is_spaced else tidy.tobytes()
+        self._separator = _SEPARATOR
 
-    def _with_numbers(self, marks: dict[int, str | None]) -> dict[int, pl.Series] | None:
+    def _as_numbers(self, marks: dict[int, str | None]) -> dict[int, pl.Series] | None:
         has_comma = "," in marks.values()
         if has_comma and ("." in marks.values() or b"." in self.text):
             return None  # polars would take the point in 1.234 for a decimal mark too
         types: dict[int, Any] = {k: pl.Float64 if mark else pl.String for k, mark in marks.items()}
         types.setdefault(self.table.used, pl.Boolean)  # the quickest type for an empty column
-        has_quotes = self._tidy is not self.text and not self.open_quotes.size
+        has_sound_quotes = b'"' in self.text and not self.open_quotes.size
+        quote = '"' if has_sound_quotes else None
         try:
-            return self._read(types, '"' if has_quotes else None, decimal_comma=has_comma)
-        except pl.exceptions.PolarsError:
+            return self._read(self._tidy, types, quote_char=quote, decimal_comma=has_comma)
+        except (pl.exceptions.PolarsError, OSError):  # OSError: the text began as a gzip does
             return None
 
-    def _read(
-        self, types: dict[int, Any], quote: str | None, **options: Any
-    ) -> dict[int, pl.Series]:
+    def _as_text(self, columns: list[int]) -> dict[int, pl.Series]:
+        # Behind an empty line, no bytes are taken for a byte order mark or a compressed file.
+        text, types = b"\n" + self._tidy, dict.fromkeys(columns, pl.String)
+        found = self._read(text, types, quote_char=None, encoding="utf8-lossy")
+        return {k: cells[1:] for k, cells in found.items()}
+
+    def _read(self, text: bytes, types: dict[int, Any], **options: Any) -> dict[int, pl.Series]:
         width = max(self._first_width, max(types) + 1)
         found = pl.read_csv(
-            self._tidy,
+            text,
             has_header=False,
             columns=sorted(types),
             schema={str(k): types.get(k, pl.String) for k in range(width)},
             separator=self._separator,
-            quote_char=quote,
             missing_columns="insert",
             truncate_ragged_lines=True,
+            raise_if_empty=True,
             **options,
         )
         return {k: found[str(k)] for k in types}
+
+
+def _without_padding(text: NDArray[np.uint8]) -> bytes:
+    """Of each run of separators only the last stays, and none at the start or end of a line."""
+    is_padding = text == ord(_SEPARATOR)
+    is_padding[:-1] &= text[1:] <= ord(" ")
+    is_padding[-1] = False
+    text = text[~is_padding] if is_padding.any() else text
+    is_indent = (text == ord(_SEPARATOR)) & np.append(True, text[:-1] == ord("\n"))
+    is_indent[-1] = False  # a last line of blanks must stay a line
+    return (text[~is_indent] if is_indent.any() else text).tobytes()
 
 
 def _where(text: bytes, character: str) -> NDArray[np.bool_]:

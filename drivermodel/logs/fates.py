@@ -12,6 +12,7 @@ from drivermodel.logs.cells import Kind, Row
 from drivermodel.logs.table import Table
 
 Fates = NDArray[np.int8]
+_HABIT = 1000  # short rows in one piece
 _LIKE_A_NUMBER = r'^[\s"]*[-+]?[.,]?\d'
 
 
@@ -46,11 +47,14 @@ class Judge:
     def fates(self, piece: Piece) -> tuple[Fates, dict[int, Row]]:
         """The fate of each line, and by their places the rows of data that were judged singly."""
         widths = piece.widths()
-        is_plain = self._start_as_data(piece) & (widths <= self.table.width)
+        is_data = self._start_as_data(piece)
+        is_plain = is_data & (widths <= self.table.width)
         is_plain[piece.open_quotes] = False
         is_plain[-1] &= piece.text.endswith(b"\n")
         fates = np.full(len(piece), Fate.DATA, np.int8)
-        fates[widths < self.columns.needed] = Fate.SHORT
+        short = np.flatnonzero(is_plain & (widths < self.columns.needed))
+        fates[short] = Fate.SHORT
+        is_plain[short] = len(short) > _HABIT  # a few are more likely damaged
         rows: dict[int, Row] = {}
         if is_plain.all():
             return fates, rows
@@ -64,8 +68,8 @@ class Judge:
             fates[line], end = self._fate(row), line + 1 + row.text.count("\n")
             if fates[line] in (Fate.DATA, Fate.SHORT):
                 rows[line] = row
-            # Two stray quotes make one cell of all the rows between them.
-            fates[line + 1 : end] = np.where(is_plain[line + 1 : end], Fate.LEFT_OUT, Fate.SKIPPED)
+            # A quoted cell may go on in the next lines, but two stray quotes swallow rows of data.
+            fates[line + 1 : end] = np.where(is_data[line + 1 : end], Fate.LEFT_OUT, Fate.SKIPPED)
         return fates, rows
 
     def _start_as_data(self, piece: Piece) -> NDArray[np.bool_]:

@@ -74,7 +74,8 @@ def _section(block: Block, title: str) -> Cells:
 def _as_heading(row: Row, block: Block) -> Cells | None:
     """A row's cells, if there is a way to split it that puts one above each column."""
     columns, is_delimited = block.columns, block.separator != " "
-    own = [_COMMENT_MARK.sub("", row.cells[0]), *row.cells[1:]]
+    # Simulink writes "Unit: m/s".
+    own = [_COMMENT_MARK.sub("", row.cells[0]), *(c.removeprefix("Unit: ") for c in row.cells[1:])]
     if is_delimited and columns.needed <= len(own) <= columns.width:
         return own
     splits = [own] * is_delimited + _other_splits(row, block)

@@ -14,8 +14,8 @@ from drivermodel.logs.channels import Channel
 if TYPE_CHECKING:
     import polars as pl
 
-#: Hours if any, minutes, seconds, and AM or PM.
-CLOCK = r"(?:^|[\sT_])(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?) ?([AP]M)?(?:[^\d:]|$)"
+#: Hours if any, minutes, seconds, and AM or PM. Phones put a colon before the milliseconds.
+CLOCK = r"(?:^|[\sT_])(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+|:\d{3})?) ?([AP]M)?(?:[^\d:]|$)"
 HHMMSS = "hhmmss"  # the unit of a .vbo's time, in which 142600.5 is 14:26:00.5
 _TIME_UNITS = (None, HHMMSS, "s", "ms", "us", "ns", "min", "h")
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
@@ -58,9 +58,11 @@ def clock_seconds(cells: "pl.Series", example: str) -> Floats:
     """Clock text in seconds. Only an ISO date counts, since 01/02 can be read in two ways."""
     if iso := re.fullmatch(rf"{_ISO_DATE}([ T])[\d:]{{8}}(\.\d+)?(Z| ?[-+][\d:]+)?", example):
         stamps = cells.str.to_datetime(f"%F{iso[1]}%T%.f", strict=False, exact=False, cache=False)
-        return np.asarray(stamps.dt.epoch("us") / 1e6)
+        if not stamps.has_nulls():  # the general way below takes three times as long
+            return np.asarray(stamps.dt.epoch("us") / 1e6)
     *digits, half = cells.str.extract_groups(CLOCK).struct.unnest()
-    hour, minute, second = (it.str.replace(",", ".").cast(float, strict=False) for it in digits)
+    digits[2] = digits[2].str.replace_many([",", ":"], [".", "."])
+    hour, minute, second = (it.cast(float, strict=False) for it in digits)
     hour = (hour % 12 + 12 * (half == "PM").cast(float)).fill_null(hour).fill_null(0)
     clock = 3600 * hour + 60 * minute + second
     if re.search(_ISO_DATE, example):

@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 
 import numpy as np
 import polars as pl
@@ -34,9 +35,14 @@ class Parser:
         """The values of the cells that stand on these lines."""
         if cells.dtype != pl.String:
             return cells.to_numpy()
-        cells = cells.str.strip_chars(' \t\r"')
+        cells = cells.str.strip_chars(string.whitespace + '"')
         if self.is_clock:
-            return clock_seconds(cells, self.example)
+            times = clock_seconds(cells, self.example)
+            failed = np.flatnonzero(np.isnan(times))
+            for line, cell in zip(lines[failed].tolist(), cells[failed], strict=True):
+                if cell and cell.lower() not in GAPS:
+                    self.words[line] = cell
+            return times
         if self.unit:
             cells = cells.str.strip_suffix(self.unit).str.strip_chars_end()
         with_points = cells.str.replace_many([",", "."], [".", ","]) if self.mark == "," else cells

@@ -121,6 +121,7 @@ def test_rows_that_are_read_without_remark(log, text, values):
         ("Mean,2.75,60.5\n", [], "line 8.*not data"),
         ("GPS fix lost\n" + ROWS, YAW, "line 8.*not data"),
         ("0.6,60.5\n" + ROWS, [NAN, *YAW], "line 8.*does not fit"),
+        ("0.6,6.2560.5\n" + ROWS, [NAN, *YAW], "line 8.*does not fit"),
         ("0.6,ERR,60.5\n" + ROWS, [NAN, *YAW], "line 8.*text in place of a number"),
     ],
 )
