@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from drivermodel.base.arrays import Floats
 from drivermodel.base.errors import InputError, import_extra, require_number
 from drivermodel.learning.net import NetProblem, decaying
-from drivermodel.learning.samples import Rows
+from drivermodel.learning.rows import Rows
 from drivermodel.learning.splits import Splitter, silent
 from drivermodel.neural.run import Stop
 from drivermodel.neural.trainers import Trainer

@@ -15,6 +15,7 @@ from drivermodel.cli.terminal import (
     Encoding,
     Span,
     Time,
+    option,
     print_facts,
     print_json,
     progress_bar,
@@ -24,32 +25,28 @@ _FIGURES = ("prediction", "terms", "surface")
 _MOST_PANELS = 8
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
-
-
 @draws
 def learn(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or a table.")],
     inputs: Annotated[
-        list[str] | None, _option("NAME", "A column to learn from; may repeat.", "--input")
+        list[str] | None, option("NAME", "A column to learn from; may repeat.", "--input")
     ] = None,
     targets: Annotated[
-        list[str] | None, _option("NAME", "A column to predict; may repeat.", "--target")
+        list[str] | None, option("NAME", "A column to predict; may repeat.", "--target")
     ] = None,
-    delay: Annotated[float | None, _option("S", "How late the target follows the inputs.")] = None,
-    out: Annotated[Path | None, _option("DIR", "Default: a new folder learn, learn-2, ...")] = None,
-    terms: Annotated[str | None, _option("3,5", "Terms of each input, or of all (3).")] = None,
-    clusters: Annotated[int | None, _option("N", "Place N rules by clustering instead.")] = None,
-    shape: Annotated[str | None, _option("trimf|gaussmf|gbellmf", "The terms' shape.")] = None,
-    conclusions: Annotated[str | None, _option("linear|constant", "Default: linear.")] = None,
-    start: Annotated[Path | None, _option("FILE", "Tune these rules, from a .fis file.")] = None,
-    hidden: Annotated[str | None, _option("10", "Learn a net with these hidden layers.")] = None,
-    held_out: Annotated[float, _option("SHARE", "The share of the rows to test on.")] = 0.2,
+    delay: Annotated[float | None, option("S", "How late the target follows the inputs.")] = None,
+    out: Annotated[Path | None, option("DIR", "Default: a new folder learn, learn-2, ...")] = None,
+    terms: Annotated[str | None, option("3,5", "Terms of each input, or of all (3).")] = None,
+    clusters: Annotated[int | None, option("N", "Place N rules by clustering instead.")] = None,
+    shape: Annotated[str | None, option("trimf|gaussmf|gbellmf", "The terms' shape.")] = None,
+    conclusions: Annotated[str | None, option("linear|constant", "Default: linear.")] = None,
+    start: Annotated[Path | None, option("FILE", "Tune these rules, from a .fis file.")] = None,
+    hidden: Annotated[str | None, option("10", "Learn a net with these hidden layers.")] = None,
+    held_out: Annotated[float, option("SHARE", "The share of the rows to test on.")] = 0.2,
     refit: Annotated[bool, typer.Option(help="After the test, learn again from all rows.")] = True,
-    penalty: Annotated[float | None, _option("P", "0 is none. Default: chosen by folds.")] = None,
-    steps: Annotated[int | None, _option("N", "Most steps for terms (30) or a net (200).")] = None,
-    seed: Annotated[int, _option("N", "Seed of clusters and of initial weights.")] = 0,
+    penalty: Annotated[float | None, option("P", "0 is none. Default: chosen by folds.")] = None,
+    steps: Annotated[int | None, option("N", "Most steps for terms (30) or a net (200).")] = None,
+    seed: Annotated[int, option("N", "Seed of clusters and of initial weights.")] = 0,
     span: Span = None,
     time: Time = None,
     encoding: Encoding = None,

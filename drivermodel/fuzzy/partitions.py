@@ -9,7 +9,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from drivermodel.base.arrays import Floats, as_floats
 from drivermodel.base.columns import columns_of
@@ -30,6 +30,7 @@ _CORE = (0.1, 0.9)  # between these quantiles lie values that are surely genuine
 _MANOEUVRE_SHARE, _MANOEUVRE_SAMPLES = 0.01, 10  # the least time that a manoeuvre lasts
 _SMOOTH_STEP = 0.1  # a genuine step covers less than this share of the way back to the middle
 _MANY_LEVELS = 20  # among fewer different values, such as speed limits, wide gaps are usual
+_CODE_SPANS = 2.5  # a sure error code lies this many spans of the other values beyond them
 _LARGEST = 1e150  # the product or the quotient of two values within this cannot overflow
 
 # The peaks
@@ -126,6 +127,21 @@ def coverage(peaks: Floats, signal: Signal) -> Coverage:
     return Coverage(found.shares(peaks), samples, beyond, outliers)
 
 
+def error_codes(values: Floats) -> Floats:
+    """The values that stand alone, so far beyond all others that they cannot be measurements.
+
+    >>> error_codes(np.array([*range(50), -9999, -9999, 65535, 90.0])).tolist()
+    [-9999.0, 65535.0]
+    """
+    levels = np.unique(values)
+    levels = levels[np.isfinite(levels)]
+    if len(levels) < 3 or (is_lonely := _is_lonely(levels)).all():
+        return levels[:0]
+    low, high = levels[~is_lonely][[0, -1]]
+    reach = (high - low) * _CODE_SPANS * max(1, 2 * _MANY_LEVELS / len(levels))
+    return levels[is_lonely & ((levels < low - reach) | (levels > high + reach))]
+
+
 def _ordinary(signal: Signal) -> Floats:
     """The values without gaps, and within bounds that no sum or quotient of them overflows."""
     values = signal.values[np.abs(signal.values) < _LARGEST]
@@ -161,12 +177,15 @@ def _without_outliers(signal: Signal, found: _Distribution, terms: int) -> _Dist
 
 def _codes_counted_once(found: _Distribution) -> _Distribution:
     """A value with no other anywhere near is judged as one spike, however often it occurs."""
-    values = found.values
+    return _Distribution(found.values, np.where(_is_lonely(found.values), 1.0, found.counts))
+
+
+def _is_lonely(values: Floats) -> NDArray[np.bool_]:
+    """Which of these rising values have no other anywhere near. A parked car's 0 never counts."""
     outer = max(1, int(_CORE[0] * len(values)))
     near = (values[-1 - outer] - values[outer]) * max(1, _MANY_LEVELS / len(values))
-    gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-    is_lonely = (np.minimum(gaps[:-1], gaps[1:]) > near) & (values != 0) & (near > 0)
-    return _Distribution(values, np.where(is_lonely, 1.0, found.counts))
+    is_wide = np.concatenate([[True], np.diff(values) > near, [True]])
+    return is_wide[:-1] & is_wide[1:] & (values != 0) & bool(near > 0)
 
 
 def _bulk(found: _Distribution, terms: int) -> tuple[float, float]:

@@ -4,7 +4,6 @@ Given the terms, an output is linear in its conclusions. Each gets a correction 
 penalty, so a rule that no sample visits keeps the conclusion that it started with.
 """
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -16,13 +15,15 @@ from drivermodel.base.errors import InputError
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.variable import Variable
-from drivermodel.learning.samples import Rows
+from drivermodel.learning.rows import Rows
 
 MAX_COEFFICIENTS = 3200
-#: Beside the mean squared error, on slopes by standard deviations and on heights.
+#: Beside the mean squared error, on the squares of heights and of slopes.
 PENALTIES = np.logspace(1, -11, 13).tolist()
 _ROUNDING = 1e-14  # the least penalty, which keeps the equations solvable
-_BLOCK = 1 << 19  # numbers in a block of features, so that memory does not grow with the rows
+# A slope is measured over this many standard deviations of its input. That makes slopes costlier
+# than heights, as they should be: a wrong slope does ever more harm beyond the data.
+_REACH = 10
 
 
 def require_solvable(rules: int, inputs: int) -> None:
@@ -94,16 +95,18 @@ class Corrections:
     penalty would let a far rule fit its height by a steep slope, which then extrapolates.
     """
 
-    def __init__(self, rules: RuleBase, output: int, rows: Rows) -> None:
+    def __init__(self, rules: RuleBase, output: int, spreads: Floats) -> None:
         start = rules.outputs[output]
         assert isinstance(start, SugenoOutput)
         require_solvable(len(start.terms), len(rules.inputs))
-        self._output, self._start, self._spread = output, start, rows.x.std(axis=0)
+        self._output, self._start, self._reach = output, start, _REACH * spreads
+        # Rules may share a conclusion. Its home is then the mean of theirs.
         concluded = [rule.conclusions[output] - 1 for rule in rules.rules]
         self._concludes = 1.0 * np.equal.outer(concluded, np.arange(len(start.terms)))
         sums = self._concludes.T @ homes(rules.inputs, [rule.conditions for rule in rules.rules])
         means = sums / np.maximum(self._concludes.sum(axis=0), 1)[:, None]
-        self._homes = np.column_stack([means / self._spread, np.zeros(len(means))])
+        self._homes = np.column_stack([means / self._reach, np.zeros(len(means))])
+        # For each conclusion, which of its slopes and its height may change.
         self._free = np.ones((len(start.terms), len(rules.inputs) + 1), bool)
         self._free[[term.shape == "constant" for term in start.terms], :-1] = False
 
@@ -115,7 +118,7 @@ class Corrections:
         shares[shares < 1e-30] = 0  # their products would be subnormal numbers, which are slow
         free = self._free & shares.any(axis=1, keepdims=True)
         terms, inputs = np.nonzero(free)
-        scaled = np.vstack([(x / self._spread).T, np.ones(len(x))])
+        scaled = np.vstack([(x / self._reach).T, np.ones(len(x))])
         table = scaled[inputs]
         table -= self._homes[terms, inputs, None]
         table *= shares[terms]
@@ -126,10 +129,11 @@ class Corrections:
         parts, count = [], 0
         for rows in folds:
             part = np.zeros((self._free.sum() + 1,) * 2)
-            for block in _blocks(rows, self._free.size):
+            for block in rows.blocks(self._free.size):
                 features, places = self.features(rules, block.x)
                 table = np.vstack([features, errors_of(rules, block)[:, self._output]])
-                part[np.ix_(*[np.append(places, -1)] * 2)] += table @ table.T
+                places = np.append(places, -1)
+                part[np.ix_(places, places)] += table @ table.T
             parts.append(part)
             count += len(rows.x)
         return Equations(parts, count)
@@ -140,9 +144,10 @@ class Corrections:
         change = np.zeros(self._free.shape)
         change.flat[np.flatnonzero(self._free)[equations.visited]] = corrections
         change[:, -1] -= (change * self._homes).sum(axis=1)
-        change[:, :-1] /= self._spread
+        change[:, :-1] /= self._reach
         one = self._start
-        levels = map(np.extract, self._free, one.planes(len(self._spread)) + change)
+        planes = one.planes(len(self._reach)) + change
+        levels = [plane[free] for plane, free in zip(planes, self._free, strict=True)]
         terms = zip(one.names, levels, strict=True)
         return SugenoOutput(one.name, one.low, one.high, terms, one.unit), cost
 
@@ -150,12 +155,7 @@ class Corrections:
 def unsupported(rules: RuleBase, rows: Rows) -> tuple[int, ...]:
     """The rules, counted from 1, whose shares of all rows add up to less than one row."""
     support = np.zeros(len(rules.rules))
-    for block in _blocks(rows, len(rules.rules)):
+    for block in rows.blocks(len(rules.rules)):
         strengths = rules.strengths(block.x)
         support += 1 / np.maximum(strengths.sum(axis=1), 1e-300) @ strengths
     return tuple((1 + np.flatnonzero(support < 1)).tolist())
-
-
-def _blocks(rows: Rows, width: int) -> Iterator[Rows]:
-    size = max(math.ceil(_BLOCK / width), 1000)
-    return (rows.at(slice(start, start + size)) for start in range(0, len(rows.x), size))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -17,10 +16,9 @@ from drivermodel.fuzzy.sugeno import SugenoOutput
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.learning.conclusions import homes, require_solvable
-from drivermodel.learning.samples import Rows, Samples
+from drivermodel.learning.rows import Rows
 
 TERMS, CLUSTERS = 3, 8
-MAX_GRID_INPUTS = 5  # unless the user asks for a grid
 _CLUSTERED_ROWS = 5000
 _FUZZINESS = 1.3  # with the usual 2, the centres of many inputs all fall on the mean
 _SIGMAS_A_WIDTH = math.sqrt(2 * math.log(2))  # where a Gaussian is 0.5, as a bell is at its width
@@ -29,20 +27,7 @@ _SIGMAS_A_WIDTH = math.sqrt(2 * math.log(2))  # where a Gaussian is 0.5, as a be
 Premises = tuple[list[Variable], Ints]
 
 
-def first_guess(samples: Samples, rows: Rows, seed: int, **design: Any) -> RuleBase:
-    """``design`` may hold ``terms``, ``clusters``, ``shape`` and ``conclusions``."""
-    inputs, outputs = samples.ranges(rows)
-    if "terms" in design or ("clusters" not in design and len(inputs) <= MAX_GRID_INPUTS):
-        premises = _grid(inputs, rows.x, design.get("terms", TERMS), design.get("shape", "trimf"))
-    else:
-        count = design.get("clusters", CLUSTERS)
-        premises = _clusters(inputs, rows, count, design.get("shape", "gaussmf"), seed)
-    return _on_the_plane(premises, outputs, rows.plane(), design.get("conclusions", "linear"))
-
-
-def _grid(
-    inputs: Sequence[Quantity], x: Floats, terms: int | Sequence[int], shape: str
-) -> Premises:
+def grid(inputs: Sequence[Quantity], x: Floats, terms: int | Sequence[int], shape: str) -> Premises:
     """Even terms for each input, and a rule for every combination of them."""
     require_choice("shape", shape, ("trimf", "gaussmf", "gbellmf"))
     counts = [require_count("terms", count, 2) for count in np.ravel(terms).tolist()]
@@ -60,9 +45,7 @@ def _grid(
     return variables, 1 + np.array(list(product(*map(range, counts))))
 
 
-def _clusters(
-    inputs: Sequence[Quantity], rows: Rows, count: int, shape: str, seed: int
-) -> Premises:
+def clusters(inputs: Sequence[Quantity], rows: Rows, count: int, shape: str, seed: int) -> Premises:
     """A rule for each cluster that fuzzy c-means finds, with a term of its own for each input."""
     from skfuzzy.cluster import cmeans
 
@@ -87,7 +70,7 @@ def _clusters(
     return variables, 1 + np.column_stack(ranks)
 
 
-def _on_the_plane(
+def on_plane(
     premises: Premises, outputs: Sequence[Quantity], plane: Floats, conclusions: str
 ) -> RuleBase:
     """Rules that all conclude ``plane``, or as a constant its height at their own terms."""

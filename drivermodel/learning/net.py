@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from drivermodel.base.arrays import Floats
-from drivermodel.learning.samples import Rows
+from drivermodel.learning.rows import Rows
 from drivermodel.learning.splits import FOLDS, Mask, Progress, Splitter, most_cautious
 from drivermodel.neural.network import Network
 from drivermodel.neural.run import Run
@@ -90,16 +90,20 @@ def learn_net(
     where the neurons level off.
     """
     plane = rows.plane()
-    rest = Rows(rows.x, rows.y - rows.x @ plane[:-1] - plane[-1])
-    problem = NetProblem(rest, hidden, "tansig", seed)
+    problem = NetProblem(rows.less(plane), hidden, "tansig", seed)
     decay = problem.best_decay(splitter, epochs, progress) if decay is None else decay
     net, _ = problem.train(decaying(decay), epochs, progress)
+    return _with_plane(net, plane), decay
+
+
+def _with_plane(net: Network, plane: Floats) -> Network:
+    """The sum of both, as a cascade net: each layer sees the inputs and all earlier layers."""
     *layers, (weights, biases) = [
         (np.pad(weights, [(0, 0), (sum(net.sizes[:k]), 0)]), biases)
         for k, (weights, biases) in enumerate(net.layers)
     ]
     weights[:, : net.sizes[0]] += plane[:-1].T
-    return Network([*layers, (weights, biases + plane[-1])], net.transfers, cascade=True), decay
+    return Network([*layers, (weights, biases + plane[-1])], net.transfers, cascade=True)
 
 
 def decaying(decay: float) -> Trainer | str:

@@ -1,7 +1,8 @@
 """From a user's logs to complete rows of inputs and targets."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from typing import Any, NamedTuple
 
@@ -9,10 +10,12 @@ import numpy as np
 
 from drivermodel.base.arrays import Floats, Ints, as_floats, as_rows
 from drivermodel.base.columns import Values, columns_of, take
-from drivermodel.base.errors import InputError, require_number
+from drivermodel.base.errors import InputError, require_number, suggest
 from drivermodel.base.labels import folded
 from drivermodel.base.model import Model, Quantity
 from drivermodel.base.signal import Signal
+from drivermodel.fuzzy.partitions import error_codes
+from drivermodel.learning.rows import Rows
 from drivermodel.learning.splits import Mask
 
 MAX_INPUTS = 50
@@ -20,28 +23,15 @@ _ROWS_A_COEFFICIENT = 5  # of a straight line, which is the least that can be le
 _GAP = 2.5  # a step in time of more than this many usual steps; one lost row is not a gap
 
 
-class Rows(NamedTuple):
-    """Inputs and targets, one sample a row."""
+class Code(NamedTuple):
+    """An error code that was found in a column, and taken as a gap."""
 
-    x: Floats
-    y: Floats
+    column: str
+    value: float
+    rows: int
 
-    def at(self, chosen: Any) -> "Rows":
-        return Rows(self.x[chosen], self.y[chosen])
-
-    def thinned(self, most: int) -> "Rows":
-        """At most that many rows, in order. They are irregular, so that no period is met."""
-        if len(self.x) <= most:
-            return self
-        return self.at(np.sort(np.random.default_rng(0).choice(len(self.x), most, replace=False)))
-
-    def plane(self) -> Floats:
-        """The least-squares plane of each target as a column: its slopes, then its constant."""
-        inputs, spread = self.x.shape[1], self.x.std(axis=0)[:, None]
-        scaled = np.cov(self.x, self.y, rowvar=False)[:inputs] / spread
-        correlations, right = scaled[:, :inputs] / spread.T, scaled[:, inputs:]
-        slopes = np.linalg.lstsq(correlations, right, rcond=1e-12)[0] / spread
-        return np.vstack([slopes, self.y.mean(axis=0) - self.x.mean(axis=0) @ slopes])
+    def __str__(self) -> str:
+        return f'{self.value:g} in {self.rows:,} row{"s" * (self.rows > 1)} of "{self.column}"'
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +47,48 @@ class Samples:
     lengths: Ints
     #: For each row that was given, whether it is here.
     kept: Mask
+    codes: list[Code]
+    delay: float | None
 
     def ranges(self, rows: Rows) -> tuple[list[Quantity], list[Quantity]]:
         """The inputs and the outputs, each with the range that it has in these rows."""
         return _ranged(self.inputs, rows.x), _ranged(self.outputs, rows.y)
+
+    def training(self, held: Mask) -> Rows:
+        """The rows that are not held out, if they can tell what each input does."""
+        rows = self.rows.at(~held) if held.any() else self.rows
+        if len(rows.x) < (least := _ROWS_A_COEFFICIENT * (len(self.inputs) + 1)):
+            raise InputError(
+                f"there are too few rows: of {len(self.kept):,}, {len(self.rows.x):,} are "
+                f"complete{' after the delay' if self.delay else ''}, and {len(rows.x)} of those "
+                f"are not held out; learning needs {least}, or fewer inputs"
+            )
+        inputs, outputs = self.ranges(rows)
+        for one in inputs + outputs:
+            size = require_number(f'the size of "{one.name}"', max(-one.low, one.high), most=1e100)
+            if one.high - one.low <= max(1e-12 * size, 1e-100):
+                raise InputError(
+                    f'"{one.name}" is constant at {one.low:g} in the rows to learn from; '
+                    "leave it out, or add a log in which it differs"
+                )
+        self._require_distinct(rows)
+        return rows
+
+    def _require_distinct(self, rows: Rows) -> None:
+        covariance = rows.covariance()
+        spreads = np.sqrt(covariance.diagonal())
+        for (i, one), (j, other) in combinations(enumerate(self.inputs), 2):
+            if abs(covariance[i, j]) > (1 - 1e-9) * spreads[i] * spreads[j]:
+                raise InputError(
+                    f'the inputs "{one.name}" and "{other.name}" are duplicates; leave one out'
+                )
+        for (i, one), (k, target) in product(enumerate(self.inputs), enumerate(self.outputs)):
+            is_same = folded(one.name) == folded(target.name)
+            if not self.delay and (is_same or np.array_equal(rows.x[:, i], rows.y[:, k])):
+                raise InputError(
+                    f'the target "{target.name}" is also an input; leave it out of the inputs, '
+                    "or predict its later values with `delay=`"
+                )
 
 
 def delayed(signal: Signal, delay: float | None) -> Floats:
@@ -71,7 +99,10 @@ def delayed(signal: Signal, delay: float | None) -> Floats:
     """
     if signal.times is None:
         if delay:
-            raise InputError(f'a delay needs the times of "{signal.name}"; give them with `time=`')
+            raise InputError(
+                f'a delay needs the times of "{signal.name}"; '
+                "give them, or the name of their column, with `time=`"
+            )
         return signal.values
     timed = np.flatnonzero(np.isfinite(signal.times))
     times = signal.times[timed]
@@ -98,61 +129,52 @@ def delayed(signal: Signal, delay: float | None) -> Floats:
 
 
 def gather(x: Values, y: Values, time: Values, delay: float | None, like: Model | None) -> Samples:
-    """Pair the inputs of each log with its delayed targets, in the units of ``like`` if given."""
+    """Pair the inputs of each log with its delayed targets.
+
+    A model ``like`` gives the names and units, and the delay if none is given.
+    """
+    delay = like.delay if like and delay is None else delay
+    delay = None if delay is None else require_number("`delay=`", delay, least=0)
     if not _is_several(x):
         x, y, time = [x], [y], [time]
-    time = [None] * len(x) if time is None else time
+    elif time is None or isinstance(time, str):
+        time = [time] * len(x)
     if not all(isinstance(each, list | tuple) and len(each) == len(x) for each in (y, time)):
         raise InputError(f"x is a list of {len(x)} logs, so y and any times must be such lists too")
+    x, time = zip(*_each(partial(_without_time, delay), x, time), strict=True)
     inputs = like.inputs if like else _quantities(x, "x")
     outputs = like.outputs if like else _quantities(y, "y")
     if len(inputs) > MAX_INPUTS:
         raise InputError(f"{len(inputs):,} inputs are past the limit of {MAX_INPUTS}")
-    logs = []
-    for number, log in enumerate(zip(x, y, time, strict=True), 1):
-        try:
-            logs.append(_paired(inputs, outputs, *log, delay))
-        except InputError as error:
-            raise InputError(f"log {number}: {error}" if len(x) > 1 else str(error)) from None
-    xs, ys, times, kept = zip(*logs, strict=True)
+
+    xs, ys, times = zip(*_each(partial(_numbers, inputs, outputs), x, y, time), strict=True)
+    (xs, x_codes), (ys, y_codes) = _without_codes(inputs, xs), _without_codes(outputs, ys)
+    ys = _each(partial(_later, outputs, delay), ys, times)
+    rows = Rows(_joined(xs), _joined(ys))
+    kept = np.isfinite(rows.x).all(axis=1) & np.isfinite(rows.y).all(axis=1)
+    complete = slice(None) if kept.all() else kept  # a slice copies nothing
+    ends = np.cumsum([len(each) for each in xs])
     return Samples(
         inputs,
         outputs,
-        Rows(_joined(xs), _joined(ys)),
-        None if any(each is None for each in times) else _joined(times),
-        np.array([len(each) for each in xs]),
-        _joined(kept),
+        rows.at(complete),
+        times=None if any(each is None for each in times) else _joined(times)[complete],
+        lengths=np.array([each.sum() for each in np.split(kept, ends[:-1])]),
+        kept=kept,
+        codes=x_codes + y_codes,
+        delay=delay,
     )
 
 
-def require_learnable(samples: Samples, rows: Rows, delay: float | None) -> None:
-    """Refuse training rows that cannot tell what each input does."""
-    if len(rows.x) < (least := _ROWS_A_COEFFICIENT * (len(samples.inputs) + 1)):
-        raise InputError(
-            f"there are too few rows: of {len(samples.kept):,}, {len(samples.rows.x):,} are "
-            f"complete{' after the delay' if delay else ''}, and {len(rows.x)} of those are not "
-            f"held out; learning needs {least}, or fewer inputs"
-        )
-    inputs, outputs = (
-        [(quantity.name, column) for quantity, column in zip(quantities, table.T, strict=True)]
-        for quantities, table in ((samples.inputs, rows.x), (samples.outputs, rows.y))
-    )
-    for name, column in inputs + outputs:
-        require_number(f'the size of "{name}"', float(np.abs(column).max()), most=1e100)
-        if np.ptp(column) <= max(1e-12 * abs(column[0]), 1e-100):
-            raise InputError(
-                f'"{name}" is constant at {column[0]:g} in the rows to learn from; '
-                "leave it out, or add a log in which it differs"
-            )
-    for (name, column), (other, values) in combinations(inputs, 2):
-        if abs(np.corrcoef(column, values)[0, 1]) > 1 - 1e-9:
-            raise InputError(f'the inputs "{name}" and "{other}" are duplicates; leave one out')
-    for (name, column), (other, values) in product(inputs, outputs):
-        if not delay and (folded(name) == folded(other) or np.array_equal(column, values)):
-            raise InputError(
-                f'the target "{other}" is also an input; leave it out of the inputs, '
-                "or predict its later values with `delay=`"
-            )
+def _each(work: Callable[..., Any], *parts: Sequence[Any]) -> list[Any]:
+    """The work done on the parts of each log. Among several logs, an error names its log."""
+    done = []
+    for number, log in enumerate(zip(*parts, strict=True), 1):
+        try:
+            done.append(work(*log))
+        except InputError as error:
+            raise InputError(f"log {number}: " * (len(parts[0]) > 1) + str(error)) from None
+    return done
 
 
 def _is_several(x: Values) -> bool:
@@ -182,30 +204,68 @@ def _quantities(logs: Sequence[Values], letter: str) -> tuple[Quantity, ...]:
     return tuple(found)
 
 
-def _paired(
-    inputs: Sequence[Quantity],
-    outputs: Sequence[Quantity],
-    x: Values,
-    y: Values,
-    time: Values,
-    delay: float | None,
-) -> tuple[Floats, Floats, Floats | None, Mask]:
-    """One log's complete inputs, targets and times, and which of its rows those are."""
-    times = _times(x, y) if time is None else take([Quantity("", unit="s")], time)
+def _without_time(delay: float | None, x: Values, time: Values) -> tuple[Values, Values]:
+    """``x`` and its times, which may have been one of its columns."""
+    name = "time" if time is None and delay is not None else time
+    if not isinstance(name, str):
+        return x, time
+    columns = columns_of(x) or []
+    for clock in columns:
+        if clock.is_named(name):
+            others = {one.label: one.values for one in columns if one is not clock}
+            return others, {clock.label: clock.values}
+    if time is not None:
+        labels = [one.label for one in columns]
+        raise InputError(f'`time=`: x has no column "{name}"; {suggest(name, labels)}')
+    return x, None
+
+
+def _numbers(
+    inputs: Sequence[Quantity], outputs: Sequence[Quantity], x: Values, y: Values, time: Values
+) -> tuple[Floats, Floats, Floats | None]:
+    """One log's inputs, targets and times, in the right units."""
+    if time is None:
+        firsts = (columns[0].signal() for columns in map(columns_of, (y, x)) if columns)
+        times = next((signal.times for signal in firsts if signal.times is not None), None)
+    else:
+        times = _seconds(time)
     x, y = as_rows("x", take(inputs, x), len(inputs)), as_rows("y", take(outputs, y), len(outputs))
     if len(x) != len(y):
         raise InputError(f"x has {len(x):,} rows and y has {len(y):,}; they need equally many")
-    targets = (Signal(one.name, y[:, k], times=times) for k, one in enumerate(outputs))
-    y = np.column_stack([delayed(target, delay) for target in targets])
-    kept = np.isfinite(x).all(axis=1) & np.isfinite(y).all(axis=1)
-    rows = slice(None) if kept.all() else kept  # a slice copies nothing
-    return x[rows], y[rows], None if times is None else times[rows], kept
+    return x, y, times
 
 
-def _times(x: Values, y: Values) -> Floats | None:
-    """The times that the targets carry, or else the first input."""
-    firsts = (columns[0].signal() for columns in map(columns_of, (y, x)) if columns)
-    return next((signal.times for signal in firsts if signal.times is not None), None)
+def _seconds(time: Values) -> Floats:
+    """Times in any unit, or clock times, as seconds."""
+    values = columns[0].values if (columns := columns_of(time)) else time
+    if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
+        time = np.asarray((values - values.min()) / np.timedelta64(1, "s"))
+    return take([Quantity("", unit="s")], time)
+
+
+def _without_codes(
+    quantities: Sequence[Quantity], tables: Sequence[Floats]
+) -> tuple[Sequence[Floats], list[Code]]:
+    """Each log's table with gaps in place of error codes, and those codes."""
+    found = []
+    for k, one in enumerate(quantities):
+        column = _joined([table[:, k] for table in tables])
+        for code in error_codes(column).tolist():
+            found.append(Code(one.name, code, int((column == code).sum())))
+            tables = [table.copy() for table in tables]  # they may be the user's own arrays
+            for table in tables:
+                table[table[:, k] == code, k] = np.nan
+    return tables, found
+
+
+def _later(
+    outputs: Sequence[Quantity], delay: float | None, y: Floats, times: Floats | None
+) -> Floats:
+    """One log's targets after the delay. Its times are checked even if there is none."""
+    later = [
+        delayed(Signal(one.name, y[:, k], times=times), delay) for k, one in enumerate(outputs)
+    ]
+    return np.column_stack(later) if delay else y
 
 
 def _ranged(quantities: Sequence[Quantity], table: Floats) -> list[Quantity]:

@@ -41,11 +41,12 @@ class Splitter:
     """Cuts rows into blocks, or with a seed picks them at random."""
 
     def __init__(self, shuffle_seed: int | None = None) -> None:
-        self.seed = shuffle_seed
+        self._seed, self.shuffles = shuffle_seed, shuffle_seed is not None
 
     def folds(self, count: int) -> list[Mask]:
         """The rows of each fold."""
-        numbers = self._order(np.arange(count) * FOLDS // count)
+        sizes = np.diff(np.arange(FOLDS + 1) * count // FOLDS)
+        numbers = self._order(np.arange(FOLDS, dtype=np.int8).repeat(sizes))
         return [numbers == k for k in range(FOLDS)]
 
     def held_out(self, count: int, share: float) -> Mask:
@@ -58,20 +59,22 @@ class Splitter:
         return self._order(held)
 
     def _order(self, labels: NDArray[Any]) -> NDArray[Any]:
-        return labels if self.seed is None else np.random.default_rng(self.seed).permutation(labels)
+        return np.random.default_rng(self._seed).permutation(labels) if self.shuffles else labels
 
 
 def most_cautious(choices: Sequence[float], errors: Callable[[float], Iterable[float]]) -> float:
     """The first choice that the folds cannot tell from the best, by half a standard error.
 
     The choices run from cautious to bold. The search ends once they are clearly too bold.
+    Each fold's error counts as a ratio, so that one wild stretch does not drown the other folds.
     """
     table: list[list[float]] = []
     for choice in choices:
         table.append(list(errors(choice)))
         if sum(table[-1]) > _TOO_BOLD * min(map(sum, table)):
             break
-    excess = np.subtract(table, min(table, key=sum))
+    logarithms = np.log(np.maximum(table, 1e-300))
+    excess = logarithms - logarithms[np.sum(table, axis=1).argmin()]
     doubt = excess.std(axis=1, ddof=1) / math.sqrt(FOLDS) / 2
     return choices[int(np.argmax(excess.mean(axis=1) <= doubt))]
 

@@ -10,19 +10,28 @@ import math
 import numpy as np
 
 from drivermodel.base.arrays import Floats
+from drivermodel.base.model import Model
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.shapes import SHAPES
 from drivermodel.fuzzy.terms import Term
 from drivermodel.fuzzy.variable import Variable
 from drivermodel.learning.conclusions import PENALTIES, Corrections, Equations, errors_of, ridge
-from drivermodel.learning.samples import Rows
+from drivermodel.learning.rows import Rows
 from drivermodel.learning.splits import Progress, Splitter, most_cautious
 
 _ROWS = 1500  # are enough to place the terms
 _SHRINK, _GROW = -1.0, 1.5  # the most that the logarithm of a gap or of a width may change
-_PACE, _SETTLED = 0.97, 0.998  # a step's cost over the last one's: promising, and no longer falling
-_EXACT, _STUCK = 1e-16, 100  # a cost that is only rounding, and a damping at which to give up
-_CLEAN, _LIGHTER = 0.02**2, 1e-3  # the cost of data without noise, and the factor on their penalty
+_PACE = 0.97  # a search is promising while each step, on average, leaves this share of the cost
+_SETTLED = 0.998  # a step that leaves more of the cost than this is the last
+_STUCK = 100  # a damping at which to give up
+_EXACT = 1e-16  # a cost that is only rounding
+_CLEAN = 0.02**2  # a cost below which the data are nearly free of noise
+_LIGHTER = 1e-3  # the factor on the penalty for such data
+
+
+def variables(model: Model) -> list[Variable]:
+    """The inputs and outputs that have terms to move."""
+    return [one for one in (*model.inputs, *model.outputs) if isinstance(one, Variable)]
 
 
 class Tuner:
@@ -34,11 +43,10 @@ class Tuner:
     def __init__(self, start: RuleBase, rows: Rows, splitter: Splitter, progress: Progress) -> None:
         self._start, self._rows, self._splitter, self._progress = start, rows, splitter, progress
         self._few = rows.thinned(_ROWS)
-        self._spread: Floats = rows.y.std(axis=0)
+        input_spreads, self._spread = rows.spreads()
         linear = range(len(start.outputs) if start.kind == "sugeno" else 0)
-        self._corrections = [Corrections(start, k, rows) for k in linear]
-        variables = (*start.inputs, *start.outputs)
-        self._axes = [_Axis(one) for one in variables if isinstance(one, Variable)]
+        self._corrections = [Corrections(start, k, input_spreads) for k in linear]
+        self._axes = [_Axis(one) for one in variables(start)]
         self._still = np.zeros(sum(axis.size for axis in self._axes))
         self._nudge = 1e-4 if linear else 0.02  # a sampled Mamdani output would miss a finer one
 
@@ -49,8 +57,10 @@ class Tuner:
         """
         self._progress(0, steps, "choosing the penalty")
         equations = self._equations(self._start, self._rows, by_folds=True)
-        chosen = (most_cautious(PENALTIES, one.fold_errors) for one in equations)
-        penalties = np.array(list(chosen) if penalty is None else [penalty] * len(equations))
+        if penalty is None:
+            penalties = np.array([most_cautious(PENALTIES, one.fold_errors) for one in equations])
+        else:
+            penalties = np.full(len(equations), float(penalty))
         moves = self._descend(penalties, steps, enough)
         error = self._fold_error(moves, penalties) if moves.any() else None
         if error is None or error > enough * self._fold_error(self._still, penalties):
@@ -65,6 +75,8 @@ class Tuner:
     def _descend(self, penalties: Floats, steps: int, enough: float) -> Floats:
         """The moves at which the cost settles, or none if noisy data give little promise."""
         moves, damping = self._still, 0.01
+        if steps == 0:
+            return moves
         rules, cost = self._fit(moves, self._few, penalties)
         first_cost = cost
         for step in range(steps if cost > _EXACT else 0):
@@ -81,7 +93,8 @@ class Tuner:
                 damping *= 10
             if not _EXACT < new_cost < _SETTLED * cost:
                 return trial if new_cost < cost else moves
-            if new_cost > max(max(_PACE ** (step + 1), enough) * first_cost, _CLEAN):
+            promising = max(_PACE ** (step + 1), enough) * first_cost
+            if new_cost > max(promising, _CLEAN):
                 return self._still
             moves, cost, damping = trial, new_cost, damping / 3
         return moves
@@ -133,8 +146,8 @@ class Tuner:
 
     def _moved(self, rules: RuleBase, moves: Floats) -> RuleBase:
         parts = np.split(moves, np.cumsum([axis.size for axis in self._axes]))
-        variables, inputs = list(map(_Axis.moved, self._axes, parts)), len(rules.inputs)
-        return rules.changed(inputs=variables[:inputs], outputs=variables[inputs:] or rules.outputs)
+        moved, inputs = list(map(_Axis.moved, self._axes, parts)), len(rules.inputs)
+        return rules.changed(inputs=moved[:inputs], outputs=moved[inputs:] or rules.outputs)
 
 
 class _Axis:

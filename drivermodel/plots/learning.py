@@ -8,7 +8,7 @@ from drivermodel.base.model import StoredModel
 from drivermodel.fuzzy.outline import outline
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.fuzzy.sentences import position
-from drivermodel.fuzzy.variable import Variable
+from drivermodel.learning.tuning import variables
 from drivermodel.learning.validation import Validation
 from drivermodel.plots import terms
 from drivermodel.plots.crowding import legend
@@ -56,12 +56,10 @@ def prediction(model: StoredModel, ax: Axes | None = None, output: str | None = 
 def learnt_terms(rules: RuleBase, ax: Axes | None = None, name: str | None = None) -> Axes:
     """Draw the terms of an input or a Mamdani output over its data, and dotted, before learning."""
     validation = _validation_of(rules)
-    assert validation.start is not None
-    before, after = ([*one.inputs, *one.outputs] for one in (validation.start, rules))
-    names = [one.name for one in after if isinstance(one, Variable)]
-    k = position("variable", name, names) if name else 0
-    old, new = before[k], after[k]
-    assert isinstance(old, Variable) and isinstance(new, Variable)
+    if validation.start is None:
+        raise InputError("a net has no terms to draw")
+    k = position("variable", name, [one.name for one in variables(rules)]) if name else 0
+    old, new = variables(validation.start)[k], variables(rules)[k]
     with drawing_on(ax) as ax:
         if old != new:
             x = outline(old, 601)

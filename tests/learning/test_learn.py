@@ -228,7 +228,7 @@ AIM = X.iloc[:, 0]
         (X, Y[:50], {}, "100 rows and y has 50"),
         (X, Y, {"time": np.r_[0:60, 0:40]}, "backwards at row 61"),
         (X, Y, {"delay": 0.2}, "needs the times"),
-        (X, Y, {"delay": -1}, "delay must be"),
+        (X, Y, {"delay": -1}, "`delay=` must be"),
         (X, Y, {"terms": 40}, "1,600 rules are past the limit of 1,066"),
         (X, Y, {"terms": [3, 3, 3]}, "one for each of the 2"),
         (X, Y, {"shape": "gauss"}, "gaussmf"),
