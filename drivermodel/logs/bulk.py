@@ -92,7 +92,9 @@ class Piece:
         return np.add.reduceat(is_separator, _line_starts(self._tidy), dtype=np.int32) + 1
 
     def are_empty(self, lines: Ints) -> NDArray[np.bool_]:
-        return np.isin(np.frombuffer(self.text, np.uint8)[self._starts[lines]], list(b"\r\n"))
+        text, starts = np.frombuffer(self.text, np.uint8), self._starts[lines]
+        after_any_cr = text.take(starts + (text[starts] == ord("\r")), mode="clip")
+        return np.asarray(after_any_cr == ord("\n"))
 
     def row(self, line: int) -> Row:
         """The row that starts on a line. A quoted cell may take it over the next lines."""

@@ -38,7 +38,7 @@ class Judge:
         self.blank = Fate.BLANK if table.width == 1 else Fate.SKIPPED
         #: The column that most surely has a number or a time in a row of data.
         self.anchor = max(range(table.used), key=self._sureness)
-        self._anchor_names = [row.cell(self.anchor) for row in above if not row.numbers]
+        self._header = [row for row in above if len(row.cells) >= self.columns.needed]
 
     def _sureness(self, column: int) -> tuple[int, bool]:
         count = sum(bool(re.match(_LIKE_A_NUMBER, cell)) for cell in self.table.cells(column))
@@ -47,7 +47,7 @@ class Judge:
     def fates(self, piece: Piece) -> tuple[Fates, dict[int, Row]]:
         """The fate of each line, and by their places the rows of data that were judged singly."""
         widths = piece.widths()
-        is_data = self._start_as_data(piece)
+        is_data = self._seem_data(piece.cells)
         is_plain = is_data & (widths <= self.table.width)
         is_plain[piece.open_quotes] = False
         is_plain[-1] &= piece.text.endswith(b"\n")
@@ -72,16 +72,23 @@ class Judge:
             fates[line + 1 : end] = np.where(is_data[line + 1 : end], Fate.LEFT_OUT, Fate.SKIPPED)
         return fates, rows
 
-    def _start_as_data(self, piece: Piece) -> NDArray[np.bool_]:
-        anchor, first = piece.cells[self.anchor], piece.cells[0]
-        if anchor.dtype == pl.String:
-            is_name = anchor.is_in([it for it in self._anchor_names if it[:1].isdigit()])
-            is_data = (anchor.str.contains(_LIKE_A_NUMBER) & ~is_name).fill_null(value=False)
-        else:
-            is_data = anchor.is_not_null()
-        if self.anchor and first.dtype == pl.String:
-            is_data &= ~first.str.contains(self.columns.suspect_start()).fill_null(value=False)
+    def _seem_data(self, cells: dict[int, pl.Series]) -> NDArray[np.bool_]:
+        """The anchor has a number, or is empty while another has one; and no remark comes first."""
+        is_data = self._has_number(cells, self.anchor)
+        if cells[self.anchor].has_nulls():
+            for k in cells:
+                is_data |= cells[self.anchor].is_null() & self._has_number(cells, k)
+        if self.anchor and cells[0].dtype == pl.String:
+            is_data &= ~cells[0].str.contains(self.columns.suspect_start()).fill_null(value=False)
         return is_data.to_numpy()
+
+    def _has_number(self, cells: dict[int, pl.Series], k: int) -> pl.Series:
+        if cells[k].dtype != pl.String:
+            return cells[k].is_not_null()
+        has_number = cells[k].str.contains(_LIKE_A_NUMBER)
+        if names := [row.cell(k) for row in self._header if row.cell(k)[:1].isdigit()]:
+            has_number &= ~cells[k].is_in(names)
+        return has_number.fill_null(value=False)
 
     def _fate(self, row: Row) -> int:
         table, columns = self.table, self.columns

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,18 +76,18 @@ def _read(path: Path, case: str, target: float = math.nan, **dialect: str) -> It
         yield Result(f"read_log, {case}, default threads", ours, "pandas", theirs, target)
 
 
-def _race_on_one_core(path: Path, dialect: dict[str, str]) -> list[float]:
+def _race_on_one_core(path: Path, dialect: dict[str, Any]) -> list[float]:
     with one_thread():
         return _race(path, dialect)
 
 
-def _race(path: Path, dialect: dict[str, str]) -> list[float]:
+def _race(path: Path, dialect: dict[str, Any]) -> list[float]:
     """We also read the times and check every row. Pandas reads only the one column."""
 
     def ours() -> dm.Signal:
         return dm.read_log(path, "yaw rate")
 
-    def theirs() -> pd.DataFrame:
+    def theirs() -> Any:
         return pd.read_csv(path, usecols=[_YAW], **dialect)
 
     np.testing.assert_allclose(ours().values, theirs()[_YAW])
