@@ -74,7 +74,7 @@ def draw_terms(ax: Axes, variable: Variable) -> dict[Axes, Span]:
 def axes_below(ax: Axes, share: float, count: int = 1) -> list[Axes]:
     """A row of new axes, which take that share of the place that ``ax`` had."""
     place = ax.get_subplotspec()
-    if place is None:
+    if place is None:  # axes that were placed by hand have no grid to share
         below = -0.6 - 0.6 * len(ax.child_axes)
         return [ax.inset_axes((k / count, below, 1 / count, 0.35)) for k in range(count)]
     grid = place.subgridspec(2, count, height_ratios=(1 - share, share))
@@ -115,19 +115,26 @@ def _narrow_spans(variable: Variable, span: Span) -> Iterator[Span]:
         if end - start < (least / 2 if start == low or end == high else least)
     ]
     narrow += [(a, b) for a, b in pairwise(sorted(_tops(variable, span).values())) if b - a < least]
-    groups: list[Span] = []
-    for start, end in sorted(narrow):
-        if groups and start - groups[-1][1] < least:
-            start, end = groups[-1][0], max(groups.pop()[1], end)
-        groups.append((start, end))
     x = _points(variable, span)
-    for start, end in groups:
+    for start, end in _joined(narrow, gap=least):
+        # Take in the next point on each side, and then half as much again as a margin.
         start, end = x[x < start].max(initial=low), x[x > end].min(initial=high)
-        part = max(start - (end - start) / 2, low), min(end + (end - start) / 2, high)
-        # A single point looks the same however much it is enlarged.
-        if 1e-9 * max(-low, high) < part[1] - part[0] < (high - low) / 2:
-            yield part
-            yield from _narrow_spans(variable, part)
+        start, end = max(start - (end - start) / 2, low), min(end + (end - start) / 2, high)
+        is_point = end - start <= 1e-9 * max(-low, high)  # it looks the same however enlarged
+        if end - start < (high - low) / 2 and not is_point:
+            yield start, end
+            yield from _narrow_spans(variable, (start, end))
+
+
+def _joined(spans: list[Span], gap: float) -> list[Span]:
+    """The spans in order, with those that are closer than ``gap`` made into one."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start - joined[-1][1] < gap:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def _name_terms(ax: Axes, variable: Variable, span: Span, enlarged: list[Span]) -> None:

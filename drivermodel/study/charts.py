@@ -54,8 +54,8 @@ def _charts(study: Grid) -> dict[str, tuple[str, ...]]:
 
 
 def _draw(results: "Results", name: str, by: tuple[str, ...]) -> Figure:
-    size = {"ranking": ranking_size, "curves": bands_size}[name](results) if not by else ()
-    figure = plots.figure(*size)
+    sizes = {"ranking": ranking_size, "curves": bands_size}
+    figure = plots.figure(*sizes[name](results)) if name in sizes else plots.figure()
     ax = figure.add_subplot()
     if name == "ranking":
         plots.ranking(results, ax)
