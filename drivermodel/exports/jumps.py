@@ -41,6 +41,15 @@ class Jumps:
         _, places = self._crossing(*random.choice(x, (2, lines)))
         return random.normal(places.repeat(4, axis=0), 2 * self._reach).clip(self._low, self._high)
 
+    def near_knots(self, count: int) -> Floats:
+        """Rows in which some inputs are a hair from a knot, where an output can all but jump."""
+        random, shape = np.random.default_rng(2), (count, len(self._low))
+        knots = np.transpose([random.choice(v.knots, count) for v in self._model.inputs])
+        hairs = random.normal(0, self._reach * 10 ** random.uniform(-3, 1, shape))
+        anywhere = random.uniform(self._low, self._high, shape)
+        x = np.where(random.random(shape) < 0.5, knots + hairs, anywhere)
+        return np.asarray(x.clip(self._low, self._high))
+
     def _crossing(self, starts: Floats, ends: Floats) -> tuple[Ints, Floats]:
         """The numbers of the lines from ``starts`` to ``ends`` that cross a jump, and where.
 

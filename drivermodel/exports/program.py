@@ -1,7 +1,7 @@
 """A model as the parts of its code, and what rounding does to them.
 
-Rounding is measured, not proved: the code is replayed in NumPy at many inputs. Inputs right beside
-a jump of the model are left out, since any rounding at all can carry them over it.
+Rounding is measured, not proved: the code is replayed in NumPy, and a search looks for the inputs
+at which it is most wrong. Inputs right beside a jump of the model are left out.
 """
 
 import warnings
@@ -128,11 +128,11 @@ class Program:
         return int(np.clip(_BUDGET // self.work // 3, 100, most))
 
     def _worst_inputs(self) -> Floats:
-        """Probes, inputs near the jumps between them, and where the worst of all these lead."""
+        """Probes, inputs near jumps and knots, and where the worst of all these lead."""
         count = self._afford(10_000)
         x = self.probes(count)
         if self.jumps:  # where a model only just tips over, float tips it somewhere else
-            x = np.vstack([x, self.jumps.around(x, count // 4)])
+            x = np.vstack([x, self.jumps.around(x, count // 4), self.jumps.near_knots(count // 2)])
         errors = self._fair_errors(x)
         scale = errors.max(axis=0) + 1e-12 * self.spread  # so that every output has its climbers
 

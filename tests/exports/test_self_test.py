@@ -95,6 +95,12 @@ def test_the_stated_float_error_covers_a_narrow_peak(tmp_path, program):
     assert "within 0.01% of a range from a jump" in header
 
 
+def test_float_is_tried_a_hair_from_each_corner(tmp_path):
+    """This output is steep, without a jump, only within a hair of the foot of one term."""
+    with pytest.raises(dm.InputError, match="float cannot hold"):
+        dm.export(random_rules(329), "c", tmp_path, float32=True)
+
+
 def test_a_hole_of_no_width_is_a_jump_too():
     terms = [dm.Term("a", "trimf", [-1, 0, 1.95]), dm.Term("b", "trimf", [1.95, 3, 4])]
     gap, brake = dm.Variable("gap", 0, 3, terms), dm.Variable.even("brake", 0, 1, 3)
