@@ -85,13 +85,13 @@ class Program:
 
     @cached_property
     def rounding(self) -> Floats:
-        """What rounding adds to each output: twice the most that was seen, to allow for the rest.
+        """What float adds to each output: twice the most that was seen, to allow for the rest.
 
         That includes the rounding of the inputs. Float is refused if it adds too much.
         """
-        x = self._worst_inputs() if self.real == np.float32 else self.probes(self._afford(300))
+        x = self._worst_inputs()
         errors = 2 * self._fair_errors(x)
-        if self.real == np.float32 and (shares := errors / self.spread).max() > _MAX_ERROR:
+        if (shares := errors / self.spread).max() > _MAX_ERROR:
             row, k = np.unravel_index(shares.argmax(), shares.shape)
             raise InputError(
                 f"float cannot hold this model to {_MAX_ERROR:.0%} of an output's spread: "
@@ -105,15 +105,15 @@ class Program:
         """For each output, the difference from Python that the self-test allows."""
         least = np.clip(1e-9, 1e-12 * self.spread, 1e-9 * self.spread)  # 1e-9 for a usual size
         least = np.maximum(least, 2 * np.finfo(self.real).eps * self.spread)
-        return np.asarray(np.clip(3 * self.rounding, least, 0.9 * _MAX_ERROR * self.spread))
+        seen = self._fair_errors(self._test_inputs).max(axis=0)  # another compiler rounds otherwise
+        return np.asarray(np.clip(8 * seen, least, 0.9 * _MAX_ERROR * self.spread))
 
     def vectors(self) -> Floats:
         """Rows of inputs and outputs for the self-test: landmarks, beyond the ranges, and NaN.
 
         Far beyond the ranges, float may round too much for a fair test. Such rows are left out.
         """
-        (low, high), columns = self.box, len(self.model.inputs) + len(self.model.outputs)
-        x = self.probes(32, min(2000, 1 + 200_000 // columns, _BUDGET // self.work))
+        x, (low, high) = self._test_inputs, self.box
         usual = x[-1]
         for j in range(min(len(low), 8)):
             odd = np.tile(usual, (5, 1))
@@ -123,13 +123,14 @@ class Program:
         x = x[(self._fair_errors(x, unfair=np.inf) <= self.tolerance / 2).all(axis=1)]
         return np.hstack([x, self.expected(x)])
 
-    def _afford(self, most: int) -> int:
-        """How many probes of each kind the budget allows."""
-        return int(np.clip(_BUDGET // self.work // 3, 100, most))
+    @cached_property
+    def _test_inputs(self) -> Floats:
+        columns = len(self.model.inputs) + len(self.model.outputs)
+        return self.probes(32, min(2000, 1 + 200_000 // columns, _BUDGET // self.work))
 
     def _worst_inputs(self) -> Floats:
         """Probes, inputs near jumps and knots, and where the worst of all these lead."""
-        count = self._afford(10_000)
+        count = int(np.clip(_BUDGET // self.work // 3, 100, 10_000))
         x = self.probes(count)
         if self.jumps:  # where a model only just tips over, float tips it somewhere else
             x = np.vstack([x, self.jumps.around(x, count // 4), self.jumps.near_knots(count // 2)])

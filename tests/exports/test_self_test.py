@@ -93,6 +93,10 @@ def test_the_stated_float_error_covers_a_narrow_peak(tmp_path, program):
     header = (tmp_path / "rules.h").read_text()
     assert real <= float(re.search(r"may add up to about (\S+)\.\n", header)[1]) <= 10 * real
     assert "within 0.01% of a range from a jump" in header
+    # The self-test's inputs are not on that peak, so it can be much stricter.
+    assert (
+        float(re.search(r"tolerance ([\d.e-]+)", (tmp_path / "rules_test.c").read_text())[1]) < 1e-4
+    )
 
 
 def test_float_is_tried_a_hair_from_each_corner(tmp_path):
