@@ -42,7 +42,7 @@ class NetProblem:
         the data have little noise, so a tie goes to ``trainbr``.
         """
         rows, epochs = self._rows.thinned(_TRIAL_ROWS), min(epochs, _TRIAL_EPOCHS)
-        folds = [(rows.at(~fold), rows.at(fold)) for fold in splitter.folds(len(rows.x))]
+        folds = [(rows.without(fold), rows.at(fold)) for fold in splitter.folds(len(rows.x))]
 
         @functools.cache
         def errors(decay: float) -> list[float]:

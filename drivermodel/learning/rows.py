@@ -19,6 +19,9 @@ class Rows(NamedTuple):
     def at(self, chosen: Any) -> "Rows":
         return Rows(self.x[chosen], self.y[chosen])
 
+    def without(self, chosen: Any) -> "Rows":
+        return Rows(np.delete(self.x, chosen, axis=0), np.delete(self.y, chosen, axis=0))
+
     def thinned(self, most: int) -> "Rows":
         """At most that many rows, in order. They are irregular, so that no period is met."""
         if len(self.x) <= most:

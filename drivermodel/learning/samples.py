@@ -211,7 +211,7 @@ def _without_time(delay: float | None, x: Values, time: Values) -> tuple[Values,
         return x, time
     columns = columns_of(x) or []
     for clock in columns:
-        if clock.is_named(name):
+        if clock.is_named(name) and getattr(clock.values, "times", None) is None:
             others = {one.label: one.values for one in columns if one is not clock}
             return others, {clock.label: clock.values}
     if time is not None:
@@ -250,6 +250,8 @@ def _without_codes(
     found = []
     for k, one in enumerate(quantities):
         column = _joined([table[:, k] for table in tables])
+        if len(column) and np.isnan(column).all():
+            raise InputError(f'"{one.name}" has no values; leave it out')
         for code in error_codes(column).tolist():
             found.append(Code(one.name, code, int((column == code).sum())))
             tables = [table.copy() for table in tables]  # they may be the user's own arrays

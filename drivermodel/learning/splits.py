@@ -43,11 +43,14 @@ class Splitter:
     def __init__(self, shuffle_seed: int | None = None) -> None:
         self._seed, self.shuffles = shuffle_seed, shuffle_seed is not None
 
-    def folds(self, count: int) -> list[Mask]:
-        """The rows of each fold."""
-        sizes = np.diff(np.arange(FOLDS + 1) * count // FOLDS)
-        numbers = self._order(np.arange(FOLDS, dtype=np.int8).repeat(sizes))
-        return [numbers == k for k in range(FOLDS)]
+    def folds(self, count: int) -> list[Any]:
+        """An index to the rows of each fold. For a block that is a slice, which copies nothing."""
+        ends = [count * k // FOLDS for k in range(FOLDS + 1)]
+        blocks = list(map(slice, ends, ends[1:]))
+        if not self.shuffles:
+            return blocks
+        order = self._order(np.arange(count))
+        return [order[block] for block in blocks]
 
     def held_out(self, count: int, share: float) -> Mask:
         """A block in each quarter. Their places differ, so that repeated laps lose other parts."""
