@@ -64,7 +64,8 @@ class Rule:
         variables: list[Output] = [*inputs, *outputs]
         for term, variable in zip(self.conditions + self.conclusions, variables, strict=True):
             count = len(variable.terms)
-            require_count(f'the term of "{variable.name}"', term, -count, count)
+            if abs(term) > count:  # checked first, since learning builds many rule bases
+                require_count(f'the term of "{variable.name}"', term, -count, count)
             if term < 0 and isinstance(variable, SugenoOutput):
                 raise InputError(f'"{variable.name}" is a Sugeno output, which cannot be negated')
 
