@@ -4,8 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import drivermodel as dm
 from drivermodel.base.errors import InputError
 from drivermodel.base.files import unused_path, write_files
