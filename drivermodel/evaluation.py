@@ -12,8 +12,10 @@ from drivermodel.base.columns import Values, columns_of, take
 from drivermodel.base.errors import InputError, InputWarning
 from drivermodel.base.files import PathLike
 from drivermodel.base.model import Model, Quantity
+from drivermodel.base.signal import Signal
 from drivermodel.base.tables import csv_bytes
 from drivermodel.base.units import convert
+from drivermodel.fuzzy.partitions import error_codes
 from drivermodel.learning.samples import delayed
 
 Columns = str | int | Sequence[str | int] | None
@@ -151,12 +153,23 @@ def evaluate_log(
         file_units=_one_each("file unit", file_units, inputs, scored),
         **reading,
     )
+    signals = list(map(_without_codes, signals)) if scored else signals
     signals = [signal.to(one.unit) for signal, one in zip(signals, inputs + scored, strict=True)]
     done = _evaluate(model, [signal.values for signal in signals[: len(inputs)]])
     if not scored:
         return done
     later = [delayed(signal, model.delay) for signal in signals[len(inputs) :]]
     return replace(done, measured=np.column_stack(later))
+
+
+def _without_codes(signal: Signal) -> Signal:
+    """An error code is no measurement, and a few of them would decide a score."""
+    is_code = np.isin(signal.values, error_codes(signal.values))
+    if is_code.any():
+        code, count = signal.values[is_code][0], is_code.sum()
+        doubt = f'"{signal.name}" has an error code such as {code:g} in {count:,} rows'
+        warnings.warn(f"{doubt}, which are not scored", InputWarning, stacklevel=3)
+    return Signal(signal.name, np.where(is_code, np.nan, signal.values), signal.unit, signal.times)
 
 
 def _evaluate(model: Model, columns: list[Floats]) -> Evaluation:

@@ -125,3 +125,11 @@ def test_an_unreliable_net_is_called_so(cli):
     dm.Mapping(dm.PRESETS["yaw_rate"], dm.Network.random([1, 3, 7])).save("rough.json")
     assert "unreliable" in cli("eval", "rough.json", 3).stderr
     assert cli("eval", "yaw_rate", 3).stderr == ""
+
+
+def test_an_error_code_is_not_scored(cli):
+    rows = "".join(f"{k},{65535 if k % 20 == 7 else 2 * k + 1}\n" for k in range(100))
+    Path("lap.csv").write_text("x1,y\n" + rows)
+    dm.Network([([[2.0]], [0])], ["purelin"]).save("twice.json")
+    done = cli("eval", "twice.json", "--log", "lap.csv", "--target", "y")
+    assert "RMSE 1 on 95 rows" in done.stdout and "65535 in 5 rows" in done.stderr
