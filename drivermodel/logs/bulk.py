@@ -17,7 +17,7 @@ from drivermodel.base.text import detect_encoding
 from drivermodel.logs.cells import Row, rows_of
 from drivermodel.logs.table import Table
 
-_SAMPLE, _BLOCK, _PIECE = 1 << 17, 1 << 18, 1 << 24  # bytes
+_SAMPLE, _BLOCK, _PIECE = 1 << 17, 1 << 18, 1 << 23  # bytes
 _LONGEST_CELL = 100  # lines
 _SEPARATOR = "\x1f"  # stands for the file's own, where that may also be quoted or be padding
 

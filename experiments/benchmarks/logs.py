@@ -101,7 +101,7 @@ def _evaluate(folder: Path) -> Result:
         _python(folder, *arguments)
         (folder / "out.csv").unlink()
 
-    ours, theirs = race(lambda: run(*_EVAL.split()), lambda: run("-c", _WITH_PANDAS), rounds=1)
+    ours, theirs = race(lambda: run(*_EVAL.split()), lambda: run("-c", _WITH_PANDAS), rounds=2)
     return Result(f"`drivermodel eval --log --out`, {_MILLION:,} rows", ours, "pandas", theirs, 4)
 
 
