@@ -44,9 +44,13 @@ def learn(
     hidden: Annotated[str | None, option("10", "Learn a net with these hidden layers.")] = None,
     held_out: Annotated[float, option("SHARE", "The share of the rows to test on.")] = 0.2,
     refit: Annotated[bool, typer.Option(help="After the test, learn again from all rows.")] = True,
-    penalty: Annotated[float | None, option("P", "0 is none. Default: chosen by folds.")] = None,
+    penalty: Annotated[float | None, option("P", "Against overfitting. Default: by folds.")] = None,
     steps: Annotated[int | None, option("N", "Most steps for terms (30) or a net (200).")] = None,
     seed: Annotated[int, option("N", "Seed of clusters and of initial weights.")] = 0,
+    file_units: Annotated[
+        list[str] | None,
+        option("UNIT", "The true unit of each input, then of each target.", "--file-unit"),
+    ] = None,
     span: Span = None,
     time: Time = None,
     encoding: Encoding = None,
@@ -62,9 +66,8 @@ def learn(
         raise InputError("name the columns with --input and --target; `variable LOG` lists them")
     stale = [f"{name}.{form}" for name in _FIGURES for form in dm.plots.FORMATS]
     require_writable(out or Path(), ["model.json", *stale] if out else [])
-    read = [
-        dm.read_logs(log, inputs + targets, encoding=encoding, time=time, span=span) for log in logs
-    ]
+    reading: dict[str, Any] = {"encoding": encoding, "time": time, "span": span}
+    read = [dm.read_logs(log, inputs + targets, file_units=file_units, **reading) for log in logs]
     with progress_bar("learning") as show:
         model = dm.learn(
             [signals[: len(inputs)] for signals in read],
@@ -84,12 +87,11 @@ def learn(
             progress=show,
         )
         show(0, 1, "drawing")
-        contents: dict[str, str | bytes] = {
-            "model.json": model.to_json(),
-            **_figures(model, format),
-        }
+        figures = _figures(model, format)
+    # The figures of an earlier model would not describe this one. None removes a file.
     removed = dict.fromkeys(stale if out and (out / "model.json").exists() else ())
-    files = list(map(str, write_files(out or unused_path("learn"), {**removed, **contents})))
+    contents: dict[str, str | bytes | None] = {**removed, "model.json": model.to_json(), **figures}
+    files = list(map(str, write_files(out or unused_path("learn"), contents)))
     if as_json:
         print_json({**model.validation.content(), "delay": model.delay, "files": files})
     else:

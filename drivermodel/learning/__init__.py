@@ -52,7 +52,7 @@ def learn(
     start: tune these rules, Mamdani or Sugeno, instead of making new ones.
     hidden: learn a net with these hidden layers instead of rules.
     held_out: the share of the rows that is held out, or True for each row never to learn from.
-    refit: once a share has been held out and scored, learn again from all rows in the same way.
+    refit: once a share has been held out and scored, learn again from all rows.
     penalty: holds conclusions to their start, or weights to 0. By default, folds choose it.
     steps: the most steps that move the terms (30), or that train the net (200).
     seed: for clusters, a net's initial weights, and the held-out rows of a sorted table.
@@ -75,9 +75,7 @@ def learn(
             learnt = learnt._replace(model=learnt.start)
             test = Validation.of(learnt, samples, held, test.shuffled, tuned=True)
         elif refit and is_share and held.any():
-            if learnt.start and not learnt.terms_moved:  # what failed the test is not tried again
-                recipe = replace(recipe, steps=0)
-            learnt = recipe.learn(samples, samples.rows, splitter, progress)
+            learnt = recipe.learn(samples, samples.rows, splitter, progress, tested=learnt)
             test = replace(test, refitted=True, penalties=learnt.penalties, start=learnt.start)
 
     if isinstance(learnt.model, RuleBase):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from drivermodel.base.errors import InputError, require_count, require_number
 from drivermodel.fuzzy.rules import RuleBase
 from drivermodel.learning import first_guess
@@ -61,19 +63,31 @@ class Recipe:
             require_count("`steps=`", self.steps, 0)
         require_count("`seed=`", self.seed, 0)
 
-    def learn(self, samples: Samples, rows: Rows, splitter: Splitter, progress: Progress) -> Learnt:
-        """A model of these rows alone. The samples only give it names, units and its delay."""
+    def learn(
+        self,
+        samples: Samples,
+        rows: Rows,
+        splitter: Splitter,
+        progress: Progress,
+        tested: Learnt | None = None,
+    ) -> Learnt:
+        """A model of these rows alone. The samples only give it names, units and its delay.
+
+        If a ``tested`` model moved no terms, this one moves none either, and takes its penalties.
+        """
+        settled = tested.penalties if tested and not tested.terms_moved else None
         if self.hidden is not None:
+            decay = settled[0] if settled else self.penalty
             epochs = EPOCHS if self.steps is None else self.steps
-            net, decay = learn_net(
-                rows, self.hidden, splitter, self.penalty, epochs, self.seed, progress
-            )
+            net, decay = learn_net(rows, self.hidden, splitter, decay, epochs, self.seed, progress)
             return Learnt(net.named(*samples.ranges(rows), samples.delay), (decay,))
         first = self._first_rules(samples, rows).changed(delay=samples.delay)
-        rules, penalties = Tuner(first, rows, splitter, progress).tuned(
-            self.penalty,
-            STEPS if self.steps is None else self.steps,
-            _OWN_TERMS if self.start else _NEW_TERMS,
+        tuner = Tuner(first, rows, splitter, progress)
+        if settled:
+            return Learnt(tuner.unmoved(np.array(settled)), settled, first)
+        steps = STEPS if self.steps is None else self.steps
+        rules, penalties = tuner.tuned(
+            self.penalty, steps, _OWN_TERMS if self.start else _NEW_TERMS
         )
         return Learnt(rules, tuple(penalties.tolist()), first)
 

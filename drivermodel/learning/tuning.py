@@ -72,6 +72,10 @@ class Tuner:
             moves, penalties = self._descend(lighter, steps, 1), lighter
         return self._fit(moves, self._rows, penalties)[0], penalties
 
+    def unmoved(self, penalties: Floats) -> RuleBase:
+        """The starting terms, with the best conclusions for them."""
+        return self._fit(self._still, self._rows, penalties)[0]
+
     def _descend(self, penalties: Floats, steps: int, enough: float) -> Floats:
         """The moves at which the cost settles, or none if noisy data give little promise."""
         moves, damping = self._still, 0.01

@@ -46,6 +46,15 @@ def test_a_clone_drives_as_its_teacher_at_another_speed(cli, teacher):
     assert np.abs(np.interp(wanted["x"], clone.log["x"], clone.log["y"]) - wanted["y"]).max() < 0.05
 
 
+def test_units_can_be_stated_for_a_log_that_has_none(cli):
+    np.savetxt("bare.csv", np.random.default_rng(0).normal(size=(50, 2)), header="a b", comments="")
+    units = "--file-unit", "m", "--file-unit", "deg"
+    done = cli(
+        "learn", "bare.csv", "--input", "a", "--target", "b", *units, "--hidden", 1, "--json"
+    )
+    assert json.loads(done.stdout)["targets"][0]["unit"] == "deg"
+
+
 def test_own_rules_name_the_columns_and_a_net_leaves_no_stale_figures(cli):
     logs = laps(eager, [60])
     dm.write_fis(dm.STEERING_RULES, "mine.fis")

@@ -1,5 +1,6 @@
 import itertools
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 from scipy.signal import lfilter
 
 import drivermodel as dm
+from drivermodel.learning.splits import most_cautious
 
 
 def wandering(rows, columns, seed=0):
@@ -80,8 +82,25 @@ def test_nothing_about_held_out_rows_reaches_the_tested_model(options):
     assert dm.learn(x, y, held_out=held, **options) == first
 
 
-def test_the_final_model_is_learnt_from_all_rows():
-    assert dm.learn(*drive()) == dm.learn(*drive(), held_out=0)
+@pytest.mark.parametrize("options", [{"steps": 0}, {"hidden": 3}], ids=str)
+def test_the_final_model_is_learnt_from_all_rows_with_the_tested_penalty(options):
+    x, y = drive(400)
+    (penalty,) = dm.learn(x, y, refit=False, **options).validation.penalties
+    expected = dm.learn(x, y, held_out=0, penalty=penalty, **options)
+    np.testing.assert_allclose(dm.learn(x, y, **options)(x), expected(x), atol=1e-7)
+
+
+def test_rules_stay_near_a_line_where_a_slalom_goes_far_beyond_their_data():
+    log = Path(__file__).parents[2] / "examples" / "drive.csv"
+    *x, y = dm.read_logs(log, ["Speed", "Yaw Rate", "Steering Wheel Angle"])
+    for quarter in range(4):
+        scores = dm.learn(x, y, held_out=np.arange(len(y)) * 4 // len(y) == quarter).validation
+        assert scores.rmse[0] < 1.25 * scores.line_rmse[0]
+
+
+def test_one_wild_fold_does_not_hide_what_all_folds_gain():
+    errors = {1.0: [2, 2, 2, 2, 1000], 0.1: [1, 1, 1, 1, 1002]}
+    assert most_cautious(list(errors), errors.get) == 0.1
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -163,15 +182,46 @@ def test_rows_with_gaps_are_left_out_and_counted():
     assert rules == dm.learn(x.drop([5, 7, 9]), y.drop([5, 7, 9]))
 
 
-def test_memory_follows_the_data_and_not_the_rules():
-    x = np.random.default_rng(0).normal(size=(200_000, 3))
+@pytest.mark.parametrize("code", [-9999, 65535, 3.4e38])
+@pytest.mark.parametrize("rows", [slice(40, 41), slice(20, 220)], ids=["once", "mostly"])
+def test_error_codes_are_gaps_even_between_two_rows_of_a_delay(code, rows):
+    x, y = (part.to_numpy(copy=True) for part in drive(300))
+    options = {"delay": 0.15, "time": np.arange(300) / 10, "steps": 0}
+    x[rows, 1], y[250] = np.nan, np.nan
+    expected = dm.learn(x, y, **options)
+    x[rows, 1], y[250] = code, code
+    rules = dm.learn(x, y, **options)
+    assert (rules, rules.validation.rows) == (expected, expected.validation.rows)
+    assert f'{code:g} in 1 row of "y"' in rules.facts()["error codes"]
+    assert y[250] == code
+
+
+def test_rare_or_widely_spaced_values_are_not_error_codes():
+    rng = np.random.default_rng(0)
+    parking = rng.normal(size=3000)
+    parking[100:120] = 400 * np.sin(np.linspace(0, 3, 20))
+    x = np.column_stack([parking, rng.choice([1, 10, 100, 1000], 3000), np.arange(3000) % 99 == 0])
+    assert dm.learn(x, rng.lognormal(size=3000), steps=0).validation.rows["left_out"] == 0
+
+
+def test_a_column_can_hold_the_times():
+    (x, y), seconds = drive(300), np.arange(300) / 10
+    expected = dm.learn(x, y, delay=0.2, time=seconds)
+    clock = pd.Timestamp("2024-05-01", tz="UTC") + pd.to_timedelta(100 * np.arange(300), unit="ms")
+    for label, times in {"time": seconds, "Time (ms)": 1000 * seconds, "TIME": clock}.items():
+        assert dm.learn(x.assign(**{label: times}), y, delay=0.2) == expected
+    assert dm.learn([x.assign(stamp=seconds)], [y], delay=0.2, time="stamp") == expected
+
+
+def test_memory_grows_by_about_one_copy_of_the_data():
+    x = np.random.default_rng(0).normal(size=(400_000, 3))
     y = x[:, 0] * x[:, 1]
     dm.learn(x[:100], y[:100], steps=0)
     tracemalloc.start()
-    dm.learn(x, y, steps=0, refit=False)
+    dm.learn(x, y, steps=0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 8 * x.nbytes  # a table of all features would take 36
+    assert peak < 1.7 * (x.nbytes + y.nbytes)  # a table of all features would take 27
 
 
 def own_rules(kind):
@@ -228,6 +278,8 @@ AIM = X.iloc[:, 0]
         (X, Y[:50], {}, "100 rows and y has 50"),
         (X, Y, {"time": np.r_[0:60, 0:40]}, "backwards at row 61"),
         (X, Y, {"delay": 0.2}, "needs the times"),
+        (X, Y, {"time": "stamp"}, 'no column "stamp"'),
+        (X.assign(dead=np.nan), Y, {}, '"dead" has no values'),
         (X, Y, {"delay": -1}, "`delay=` must be"),
         (X, Y, {"terms": 40}, "1,600 rules are past the limit of 1,066"),
         (X, Y, {"terms": [3, 3, 3]}, "one for each of the 2"),
