@@ -51,7 +51,7 @@ def pieces(stream: BinaryIO, encoding: str) -> Iterator[bytes]:
         stream.seek(start)
         if not (piece := stream.read(length)):
             return
-        quotes = _count(piece, '"') if b'"' in piece else 0
+        quotes = _count(piece, '"') if b'"' in piece[-_BLOCK:] else 0  # no cell is longer
         more: list[bytes] = []
         while quotes % 2 and len(more) < _LONGEST_CELL:
             more.append(stream.readline())
@@ -74,7 +74,8 @@ class Piece:
         self.text, self.first_line, self.table = text, first_line, table
         self._tidy, self._separator = text, table.block.separator
         self.open_quotes: Ints = np.empty(0, int)  # the lines with an odd number of quotes
-        if self._separator == " " or b'"' in text:
+        self._has_quotes = b'"' in text
+        if self._separator == " " or self._has_quotes:
             self._replace_separators()
         self._first_width = io.BytesIO(self._tidy).readline().count(self._separator.encode()) + 1
         self.cells = self._as_numbers(marks) or self._as_text([*marks, table.used])
@@ -118,7 +119,7 @@ class Piece:
         is_spaced, is_separator = self._separator == " ", text == ord(self._separator)
         if is_spaced:
             is_separator |= text == ord("\t")
-        if b'"' in self.text:
+        if self._has_quotes:
             quotes = _where(self.text, '"').view(np.uint8)
             self.open_quotes = np.flatnonzero(np.bitwise_xor.reduceat(quotes, self._starts))
             quotes[self._starts[self.open_quotes]] ^= 1  # so that the next line starts unquoted
@@ -133,8 +134,7 @@ class Piece:
             return None  # polars would take the point in 1.234 for a decimal mark too
         types: dict[int, Any] = {k: pl.Float64 if mark else pl.String for k, mark in marks.items()}
         types.setdefault(self.table.used, pl.Boolean)  # the quickest type for an empty column
-        has_sound_quotes = b'"' in self.text and not self.open_quotes.size
-        quote = '"' if has_sound_quotes else None
+        quote = '"' if self._has_quotes and not self.open_quotes.size else None
         try:
             return self._read(self._tidy, types, quote_char=quote, decimal_comma=has_comma)
         except (pl.exceptions.PolarsError, OSError):  # OSError: the text began as a gzip does

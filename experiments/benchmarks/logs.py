@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -107,4 +108,5 @@ def _evaluate(folder: Path) -> Result:
 
 def _python(folder: Path, *arguments: str) -> bytes:
     command = [sys.executable, *arguments]
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as after pip install
+    return subprocess.check_output(command, cwd=folder, env=variables, stderr=subprocess.DEVNULL)
