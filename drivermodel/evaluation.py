@@ -16,7 +16,6 @@ from drivermodel.base.signal import Signal
 from drivermodel.base.tables import csv_bytes
 from drivermodel.base.units import convert
 from drivermodel.fuzzy.partitions import error_codes
-from drivermodel.learning.samples import delayed
 
 Columns = str | int | Sequence[str | int] | None
 Units = str | Sequence[str | None] | None
@@ -158,6 +157,8 @@ def evaluate_log(
     done = _evaluate(model, [signal.values for signal in signals[: len(inputs)]])
     if not scored:
         return done
+    from drivermodel.learning.samples import delayed  # it loads SciPy, which is slow
+
     later = [delayed(signal, model.delay) for signal in signals[len(inputs) :]]
     return replace(done, measured=np.column_stack(later))
 
