@@ -137,7 +137,7 @@ def error_codes(values: Floats) -> Floats:
     levels = levels[np.isfinite(levels)]
     if len(levels) < 3 or (is_lonely := _is_lonely(levels)).all():
         return levels[:0]
-    low, high = levels[~is_lonely][[0, -1]]
+    low, high = levels[~is_lonely][[0, -1]].tolist()
     reach = (high - low) * _CODE_SPANS * max(1, 2 * _MANY_LEVELS / len(levels))
     return levels[is_lonely & ((levels < low - reach) | (levels > high + reach))]
 

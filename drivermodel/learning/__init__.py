@@ -66,14 +66,15 @@ def learn(
     recipe = Recipe(start, hidden, terms, clusters, shape, conclusions, penalty, steps, seed)
     samples = gather(x, y, time, delay, like=start)
     held, splitter = _split(samples, held_out, seed)
-    is_share = np.ndim(held_out) == 0
+    is_share = np.ndim(held_out) == 0  # and not rows that the user marked
+    shuffled = is_share and splitter.shuffles
 
     with threadpool_limits(1, "blas"):  # sums that are split over threads round differently
         learnt = recipe.learn(samples, samples.training(held), splitter, progress)
-        test = Validation.of(learnt, samples, held, is_share and splitter.shuffles, bool(start))
-        if learnt.start and test.tuning_failed:
+        test = Validation.of(learnt, samples, held, shuffled, tuned=start is not None)
+        if learnt.start and test.tuning_failed:  # the user's own rules come back as they were
             learnt = learnt._replace(model=learnt.start)
-            test = Validation.of(learnt, samples, held, test.shuffled, tuned=True)
+            test = Validation.of(learnt, samples, held, shuffled, tuned=True)
         elif refit and is_share and held.any():
             learnt = recipe.learn(samples, samples.rows, splitter, progress, tested=learnt)
             test = replace(test, refitted=True, penalties=learnt.penalties, start=learnt.start)

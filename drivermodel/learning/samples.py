@@ -147,11 +147,12 @@ def gather(x: Values, y: Values, time: Values, delay: float | None, like: Model 
     if len(inputs) > MAX_INPUTS:
         raise InputError(f"{len(inputs):,} inputs are past the limit of {MAX_INPUTS}")
 
-    xs, ys, times = zip(*_each(partial(_numbers, inputs, outputs), x, y, time), strict=True)
-    (xs, x_codes), (ys, y_codes) = _without_codes(inputs, xs), _without_codes(outputs, ys)
-    ys = _each(partial(_later, outputs, delay), ys, times)
-    rows = Rows(_joined(xs), _joined(ys))
-    kept = np.isfinite(rows.x).all(axis=1) & np.isfinite(rows.y).all(axis=1)
+    logs = _each(partial(_numbers, inputs, outputs), x, y, time)
+    given_x, given_y, times = zip(*logs, strict=True)
+    xs, x_codes = _without_codes(inputs, given_x)
+    ys, y_codes = _without_codes(outputs, given_y)
+    rows = Rows(_joined(xs), _joined(_each(partial(_later, outputs, delay), ys, times)))
+    kept = np.asarray(np.isfinite(rows.x).all(axis=1) & np.isfinite(rows.y).all(axis=1))
     complete = slice(None) if kept.all() else kept  # a slice copies nothing
     ends = np.cumsum([len(each) for each in xs])
     return Samples(
