@@ -83,7 +83,7 @@ class Signal:
             return type(self)(self.name, convert(self.values, self.unit, unit), unit, self.times)
         except InputError as error:
             raise InputError(
-                f'"{self.name}": {error}; check the column and `unit=`, '
+                f'"{self.name}": {error}; check the column and its unit, '
                 "or correct a mislabelled file with `file_unit=`"
             ) from None
 

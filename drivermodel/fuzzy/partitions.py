@@ -139,7 +139,7 @@ def error_codes(values: Floats) -> Floats:
         return levels[:0]
     low, high = levels[~is_lonely][[0, -1]].tolist()
     reach = (high - low) * _CODE_SPANS * max(1, 2 * _MANY_LEVELS / len(levels))
-    return levels[is_lonely & ((levels < low - reach) | (levels > high + reach))]
+    return np.asarray(levels[is_lonely & ((levels < low - reach) | (levels > high + reach))])
 
 
 def _ordinary(signal: Signal) -> Floats:
@@ -185,7 +185,7 @@ def _is_lonely(values: Floats) -> NDArray[np.bool_]:
     outer = max(1, int(_CORE[0] * len(values)))
     near = (values[-1 - outer] - values[outer]) * max(1, _MANY_LEVELS / len(values))
     is_wide = np.concatenate([[True], np.diff(values) > near, [True]])
-    return is_wide[:-1] & is_wide[1:] & (values != 0) & bool(near > 0)
+    return np.asarray(is_wide[:-1] & is_wide[1:] & (values != 0) & bool(near > 0))
 
 
 def _bulk(found: _Distribution, terms: int) -> tuple[float, float]:

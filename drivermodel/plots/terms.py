@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -114,7 +114,6 @@ def _narrow_spans(variable: Variable, span: Span) -> Iterator[Span]:
         for start, end in _extents(variable, span, 0.5).values()
         if end - start < (least / 2 if start == low or end == high else least)
     ]
-    narrow += [(a, b) for a, b in pairwise(sorted(_tops(variable, span).values())) if b - a < least]
     x = _points(variable, span)
     for start, end in _joined(narrow, gap=least):
         # Take in the next point on each side, and then half as much again as a margin.
