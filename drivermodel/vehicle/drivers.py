@@ -14,7 +14,6 @@ from drivermodel.mapping.fits import fit_variable
 from drivermodel.mapping.mapping import Mapping
 from drivermodel.mapping.plan import Plan
 from drivermodel.mapping.settings import Settings
-from drivermodel.neural.network import Network
 from drivermodel.vehicle.car import Car
 from drivermodel.vehicle.presets import PRESETS
 from drivermodel.vehicle.steering import ModelSteering, factor
@@ -97,11 +96,10 @@ class Driver:
     @classmethod
     def network(cls, *mappings: Mapping) -> Self:
         """The fuzzy driver behind mappings; an input that is given none gets the default fit."""
-        given = {mapping.name: mapping for mapping in map(_as_input, mappings)}
-        if len(given) < len(mappings):
-            raise InputError("two of the models are for the same input; give one for each")
-        nets = [given.get(v.name) or Mapping(v, _default_net()) for v in STEERING_RULES.inputs]
-        return cls(STEERING_RULES.using(*nets))
+        if not mappings:
+            return cls(_behind_nets())
+        rules = STEERING_RULES if len(mappings) == len(STEERING_RULES.inputs) else _behind_nets()
+        return cls(rules.using(*map(_as_input, mappings)))
 
     @classmethod
     def of(cls, driver: "Steerer", car: Car | None = None) -> "Driver":
@@ -122,10 +120,11 @@ def _steer_for_arc(car: Car, view: View) -> float:
 
 
 @functools.cache
-def _default_net() -> Network:
-    """One net serves both inputs: scaled to their ranges, their terms are the same."""
-    variable = PRESETS["yaw_rate"]
-    return fit_variable(variable, Plan.for_variable(Settings(), variable)).network
+def _behind_nets() -> RuleBase:
+    """One default net serves both inputs: scaled to their ranges, their terms are the same."""
+    yaw_rate = PRESETS["yaw_rate"]
+    net = fit_variable(yaw_rate, Plan.for_variable(Settings(), yaw_rate)).network
+    return STEERING_RULES.using(*(Mapping(variable, net) for variable in STEERING_RULES.inputs))
 
 
 def _as_input(mapping: Mapping) -> Mapping:

@@ -54,7 +54,7 @@ def _many_samples() -> Iterator[Result]:
 
 def _default_fit() -> Result:
     yaw, seconds, worst = dm.PRESETS["yaw_rate"], [], []
-    dm.fit(yaw, epochs=1)
+    dm.fit(yaw)  # compiles
     for seed in range(20):
         started = time.perf_counter()
         worst.append(dm.fit(yaw, seed=seed).worst_error)
