@@ -88,7 +88,8 @@ def write_files(
                 if new is not None:
                     undo.callback(drafts[target].unlink, missing_ok=True)
                     _write_through(drafts[target], new)
-                if keep and target.exists():
+                # An empty file, such as ``unused_path`` makes, has nothing to lose.
+                if keep and target.exists() and target.stat().st_size:
                     copies[target] = _place_for_copy(target)
                     undo.callback(copies[target].unlink, missing_ok=True)
                     shutil.copy2(target, copies[target])

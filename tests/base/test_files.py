@@ -34,6 +34,12 @@ def test_a_stale_file_is_removed_by_the_same_rule(tmp_path):
     assert copies(tmp_path) == ["stale"]
 
 
+def test_a_command_that_picks_a_new_name_replaces_nothing(cli):
+    Path("log.csv").write_text("r (deg/s)\n" + "\n".join(map(str, range(-15, 15))))
+    assert cli("variable", "log.csv", "--column", "r").returncode == 0
+    assert sorted(file.name for file in Path().iterdir()) == ["log.csv", "r.png", "r.toml"]
+
+
 def test_the_same_result_again_leaves_no_copy(tmp_path):
     for _ in range(2):
         dm.write_files(tmp_path, {"a.txt": "same"})
