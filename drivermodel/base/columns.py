@@ -104,8 +104,12 @@ def _paired(inputs: Sequence[Input], columns: list[Column]) -> list[tuple[Column
         return [(columns[found[0]], wanted) for found, wanted in zip(places, inputs, strict=True)]
     if len(inputs) == 1 and columns and not places[0]:  # a table of values of that one input
         return [(column, inputs[0]) for column in columns]
-    if len(columns) == len(inputs) and all(k in found for k, found in enumerate(places) if found):
-        return list(zip(columns, inputs, strict=True))
+    if len(columns) == len(inputs):
+        likely = [
+            found or _akin(one.name, columns) for one, found in zip(inputs, places, strict=True)
+        ]
+        if all(k in found for k, found in enumerate(likely) if found):
+            return list(zip(columns, inputs, strict=True))
     labels = [column.label for column in columns]
     for wanted, found in zip(inputs, places, strict=True):
         if wanted.name and not found:
@@ -122,6 +126,12 @@ def _places(name: str, columns: list[Column]) -> list[int]:
     """The columns that bear this name. The exact spelling wins, so ``e`` and ``E`` can differ."""
     exact = [k for k, column in enumerate(columns) if name and column.label == name]
     return exact or [k for k, column in enumerate(columns) if name and column.is_named(name)]
+
+
+def _akin(name: str, columns: list[Column]) -> list[int]:
+    """The columns whose label is this name cut short, as ``yaw`` is of ``yaw_rate``."""
+    labels = (folded(name_and_unit(column.label)[0]) for column in columns)
+    return [k for k, label in enumerate(labels) if label[2:] and folded(name).startswith(label)]
 
 
 def _converted(column: Column, wanted: Input) -> Floats:

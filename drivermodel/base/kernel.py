@@ -148,5 +148,5 @@ def _fingerprint(folder: Path) -> str:
 def _announce_compilation() -> None:
     if multiprocessing.parent_process() is None:  # workers would each repeat it
         logging.getLogger("drivermodel").warning(
-            "compiling for this machine; that takes some seconds, on the first run only"
+            "compiling for this machine; that takes some seconds, once for each kind of work"
         )

@@ -62,6 +62,8 @@ def eval_command(
         raise InputError("give either values, as in eval model.json 12.5, or --log FILE")
     if not log and (column or target or file_unit or span or time):
         raise InputError("--column, --target, --file-unit, --span and --time need --log")
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods", ".mat", ".parquet"):
+        raise InputError(f"eval writes CSV text, not {out.suffix}; name a .csv file")
 
     import drivermodel as dm
 
@@ -116,4 +118,5 @@ def _number(word: str) -> float:
         return float(word.replace("−", "-"))
     except ValueError:
         advice = "; put spaces between values, and write decimals with a point" * ("," in word)
+        advice = "; put --log before a log" if Path(word).suffix[1:2].isalpha() else advice
         raise InputError(f'"{word}" is not a number or an option of eval{advice}') from None

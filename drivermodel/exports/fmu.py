@@ -53,7 +53,9 @@ def fmu_files(program: Program) -> dict[str, bytes]:
     with ThreadPoolExecutor() as pool:
         jobs = [pool.submit(_compiled, sources, target) for target in _TARGETS]
         if wait(jobs, timeout=10).not_done:
-            logging.getLogger("drivermodel").warning("compiling; the first FMU takes a minute")
+            logging.getLogger("drivermodel").warning(
+                "compiling; the first FMU takes a minute or more"
+            )
     windows, linux, *mac = (job.result() for job in jobs)
     members: dict[str, str | bytes] = {
         "modelDescription.xml": description,

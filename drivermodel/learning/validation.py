@@ -99,7 +99,7 @@ class Validation(Summarised):
         if held:
             facts["rows"] += " at random, as the table is sorted" if self.shuffled else " in blocks"
         if left_out:
-            facts["rows"] += f", {left_out:,} left out for lack of a value"
+            facts["rows"] += f", {left_out:,} left out for a gap, or for lack of a delayed target"
         if self.samples.codes:
             facts["error codes"] = "taken as gaps: " + "; ".join(map(str, self.samples.codes))
         for k, output in enumerate(self.samples.outputs):

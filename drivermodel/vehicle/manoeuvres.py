@@ -86,7 +86,9 @@ class Drive(Summarised):
         }
 
     def facts(self) -> dict[str, str]:
-        return {"passed": "yes" if self.passed else "no"} | {
+        spun = abs(self.log["sideslip"][-1]) >= SPIN
+        cause = f", the car spun after {self.log['time'][-1]:.1f} s" if spun else ""
+        return {"passed": "yes" if self.passed else "no" + cause} | {
             name.replace("_", " "): f"{value:.3f} {unit}"
             for name, (value, unit) in self.measures.items()
             if value is not None
@@ -190,9 +192,11 @@ def _check(car: Car, speed: float, friction: float, step: float) -> None:
         )
     require_number("friction", friction, least=0.01, most=2)
     longest = min(0.05, 2.5 / car.agility(speed * KMH))  # Runge-Kutta is stable to 2.78
-    require_number(
-        "the time step in seconds, for this car and speed,", step, least=1e-4, most=longest
-    )
+    if require_number("the time step in seconds", step, least=1e-4) > longest:
+        raise InputError(
+            f"this car at this speed needs a time step of at most {longest:.2g} s, not {step:g}; "
+            "check that its parameters are in SI units: kg, m and N/rad"
+        )
 
 
 def _views(
@@ -211,7 +215,8 @@ def _views(
     # The wheel is set for the end of a step, from the two decisions nearest to one delay before.
     whole, part = divmod(max(driver.delay / step - 1, 0), 1)
     decisions = [0.0] * (int(whole) + 1)
-    wheel = 0.0
+    at_road_wheels = isinstance(driver.steer, ModelSteering) and driver.steer.turns_road_wheels
+    wheel, ratio = 0.0, car.steering_ratio if at_road_wheels else 1.0
     for tick in count():
         x, y, heading, sideslip, yaw_rate = state
         lateral, _ = car.accelerations(sideslip, yaw_rate, math.radians(wheel), speed, friction)
@@ -235,7 +240,7 @@ def _views(
         decision = driver.steer(view)
         if type(decision) is not float or not math.isfinite(decision):
             decision = require_number(f"the driver's steering at {view.time:g} s", decision)
-        decisions.append(min(max(decision, -lock), lock))
+        decisions.append(min(max(ratio * decision, -lock), lock))
         wanted = part * decisions[tick] + (1 - part) * decisions[tick + 1]
         turn = min(max(wanted - wheel, -most), most)
         state = car.advance(state, math.radians(wheel + turn / 2), speed, friction, step)

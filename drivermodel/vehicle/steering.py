@@ -1,5 +1,6 @@
 """A model as a steering law: which signal feeds each input, and in which unit."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from drivermodel.base.units import convert
 from drivermodel.vehicle.view import UNITS, View
 
 _WHEEL = "steering_wheel_angle"
+_ROAD_WHEELS = re.compile("(road|front)wheel")
 _SIGNALS = {folded(name): name for name in UNITS}
 
 
@@ -31,7 +33,10 @@ class ModelSteering:
         self.model = model
         self._feeds = list(map(_feed, signals, model.inputs))
         self._output = _wheel_output(model.outputs)
-        self._to_degrees = factor(model.outputs[self._output].unit, "deg")
+        output = model.outputs[self._output]
+        self._to_degrees = factor(output.unit, "deg")
+        #: Many logs have that angle, which the car's steering ratio must multiply.
+        self.turns_road_wheels = bool(_ROAD_WHEELS.search(folded(output.name)))
 
     def __call__(self, view: View) -> float:
         row = np.array([[view[place] * scale for place, scale in self._feeds]])

@@ -21,6 +21,7 @@ TABLES = {
     "respelt": pd.DataFrame({"Yaw Rate (rad/s)": RADIANS, "note": list("abc"), "AimAngle": AIM}),
     "other names": pd.DataFrame({"a": AIM, "b [rad/s]": RADIANS}),
     "one name in its place": pd.DataFrame({"a": AIM, "yaw_rate": RATE}),
+    "short names in their places": pd.DataFrame({"aim": AIM, "yaw": RATE}),
     "numbered": pd.DataFrame(np.column_stack([AIM, RATE])),
     "dict": {"yaw_rate": dm.Signal("r", RADIANS, "rad/s"), "aim_angle": list(AIM)},
     "signals": [dm.Signal("yaw rate", RADIANS, "rad/s"), dm.Signal("aim angle", AIM, "deg")],
@@ -96,6 +97,7 @@ def test_missing_values_are_gaps(values):
     ("values", "message"),
     [
         ({"yaw_rate": [1], "aim": [2]}, 'no column is named "aim_angle"'),
+        ({"yaw": [1], "aim": [2]}, 'no column is named "aim_angle"'),
         ({"aim_angle": [1], "yaw_rat": [2], "t": [0]}, 'nearest is "yaw_rat"'),
         ({"aim_angle": [1], "yaw rate": [2], "YawRate": [3]}, "one way only"),
         ({"aim_angle": [1], "yaw_rate (km/h)": [2]}, "cannot be converted"),

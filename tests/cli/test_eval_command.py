@@ -121,6 +121,12 @@ def test_a_model_is_scored_against_what_was_measured_one_delay_later(cli):
     assert Path("o.csv").read_bytes().startswith(b"\xef\xbb\xbfaim (deg),steering (deg),measured s")
 
 
+def test_a_workbook_is_not_faked_and_a_log_needs_its_option(cli):
+    assert "name a .csv" in cli("eval", "yaw_rate", 3, "--out", "m.xlsx").stderr
+    assert not Path("m.xlsx").exists()
+    assert "--log before" in cli("eval", "yaw_rate", "drive.csv").stderr
+
+
 def test_an_unreliable_net_is_called_so(cli):
     dm.Mapping(dm.PRESETS["yaw_rate"], dm.Network.random([1, 3, 7])).save("rough.json")
     assert "unreliable" in cli("eval", "rough.json", 3).stderr

@@ -79,6 +79,19 @@ def test_a_model_drives_with_the_delay_that_it_was_learnt_with():
     assert delays == [0, 0.3, 0.2] and dm.Driver(linear_net(0.3), delay=0.1).delay == 0.1
 
 
+def test_an_angle_of_the_road_wheels_goes_through_the_steering_ratio():
+    net, car = linear_net(0.1), dm.Car(steering_ratio=20)
+    geared = net.with_weights(net.weights / 20)
+    geared = geared.named(net.inputs, [dm.Quantity("Road Wheel Angle", unit="deg")], 0.1)
+    ours, expected = (dm.lane_change(model, car=car).log["y"] for model in (geared, net))
+    assert_allclose(ours, expected, atol=1e-9)
+
+
+def test_a_spin_is_named():
+    spin = dm.step_steer(200, 150, car=dm.Car(rear_stiffness=30_000))
+    assert spin.facts()["passed"].startswith("no, the car spun after")
+
+
 def test_rules_are_a_law():
     assert dm.lane_change(dm.Driver(dm.STEERING_RULES)).clearance == dm.lane_change().clearance
 
