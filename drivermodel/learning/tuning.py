@@ -89,7 +89,8 @@ class Tuner:
             free = np.where(slope > 0, moves < _GROW, moves > _SHRINK)  # not pressing on a limit
             while damping < _STUCK:
                 damped = matrix * np.outer(free, free) + damping * cost * np.eye(len(moves))
-                change = np.linalg.lstsq(damped, slope * free)[0]
+                # Exactly 0 at a limit, or rounding would decide whether a move is free next time.
+                change = free * np.linalg.lstsq(damped, slope * free)[0]
                 trial = np.clip(moves + change, _SHRINK, _GROW)
                 rules, new_cost = self._fit(trial, self._few, penalties)
                 if new_cost < cost:

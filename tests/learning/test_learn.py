@@ -161,7 +161,7 @@ def test_units_change_nothing(options):
     other_y = np.radians(y2).rename("steer (rad)")
     expected = dm.learn([x2, x1], [y2, y1], **options)(x1)
     in_radians = dm.learn([other_x, x1.iloc[:, ::-1]], [other_y, y1], **options)(x1)
-    np.testing.assert_allclose(np.degrees(in_radians), expected, atol=0.01)
+    np.testing.assert_allclose(np.degrees(in_radians), expected, atol=1e-6)
 
 
 def test_the_delay_crosses_neither_a_gap_nor_the_end_of_a_log():
