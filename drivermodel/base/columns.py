@@ -45,12 +45,19 @@ class Column(NamedTuple):
         return Signal(name, values, unit, _seconds(getattr(self.values, "index", None)))
 
 
+def elapsed(times: Any) -> Floats | None:
+    """Dates or durations as seconds since the earliest, or ``None`` for any other values."""
+    if getattr(getattr(times, "dtype", None), "kind", None) not in ("m", "M"):
+        return None
+    return as_floats("the times", (times - times.min()) / np.timedelta64(1, "s"))
+
+
 def _seconds(index: Any) -> Floats | None:
     """The times of a Series, if its index holds clock times or is named like ``time (s)``."""
     if not hasattr(index, "dtype") or len(index) == 0:
         return None
-    if index.dtype.kind in "mM":
-        return as_floats("the times", (index - index.min()).total_seconds())
+    if (seconds := elapsed(index)) is not None:
+        return seconds
     name, unit = name_and_unit(str(index.name))
     if folded(name) not in ("t", "time") or index.dtype.kind not in "iuf":
         return None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from drivermodel.base.arrays import Floats, Ints, as_floats, as_rows
-from drivermodel.base.columns import Values, columns_of, take
+from drivermodel.base.columns import Values, columns_of, elapsed, take
 from drivermodel.base.errors import InputError, require_number, suggest
 from drivermodel.base.labels import folded
 from drivermodel.base.model import Model, Quantity
@@ -239,9 +239,8 @@ def _numbers(
 def _seconds(time: Values) -> Floats:
     """Times in any unit, or clock times, as seconds."""
     values = columns[0].values if (columns := columns_of(time)) else time
-    if getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M"):
-        time = np.asarray((values - values.min()) / np.timedelta64(1, "s"))
-    return take([Quantity("", unit="s")], time)
+    seconds = elapsed(values)
+    return take([Quantity("", unit="s")], time) if seconds is None else seconds
 
 
 def _without_codes(
