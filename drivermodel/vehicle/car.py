@@ -1,7 +1,7 @@
 """A single-track car with saturating tyres, at constant speed. Everything here is in SI units."""
 
 import math
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -105,4 +105,5 @@ class Car:
     @cached_property
     def _body(self) -> Floats:
         """The parameters as the equations of motion take them."""
-        return np.array(astuple(self)[:6], dtype=np.float64)
+        axles = self.to_front_axle, self.to_rear_axle, self.front_stiffness, self.rear_stiffness
+        return np.array([self.mass, self.yaw_inertia, *axles], dtype=np.float64)

@@ -1,4 +1,4 @@
-"""The single-track car's equations of motion, compiled. ``body`` holds a car's first parameters."""
+"""The single-track car's equations of motion, compiled. ``body`` comes from ``Car._body``."""
 
 import math
 
